@@ -1,0 +1,233 @@
+// Package ir is the plain data that a front end hands to the Executor.
+//
+// A [Program] holds node templates in scopes. A [Repeat] is a for_each or count
+// whose collection was not known while compiling; the planner expands it. All
+// parts refer to each other by IDs, which start at 1, so that zero means none.
+package ir
+
+import (
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/typecheck"
+)
+
+// IDs of the parts of a [Program].
+type (
+	ExprID     int32
+	NodeID     int32
+	ScopeID    int32 // zero is the root
+	RepeatID   int32
+	ProviderID int32
+)
+
+// MaxInstances bounds the instances of one program, after expansion.
+const MaxInstances = 1_000_000
+
+// A Program is a compiled script or module. It needs no source file to run.
+type Program struct {
+	Exprs     []Expr      `json:"exprs,omitempty"`
+	Nodes     []*Node     `json:"nodes,omitempty"`
+	Scopes    []*Scope    `json:"scopes,omitempty"`
+	Repeats   []*Repeat   `json:"repeats,omitempty"`
+	Providers []*Provider `json:"providers,omitempty"`
+	Inputs    []*Input    `json:"inputs,omitempty"`
+	Outputs   []*Output   `json:"outputs,omitempty"`
+	Moves     []Move      `json:"moves,omitempty"`
+	Removals  []Removal   `json:"removals,omitempty"`
+	Imports   []Import    `json:"imports,omitempty"`
+	// Sources holds the text of each source file, for diagnostics.
+	Sources map[string]string `json:"sources,omitempty"`
+}
+
+// Check is the kind of a node that holds only conditions. It has no Type or
+// Provider, is never stored, and its Name need not be unique.
+const Check stateref.Kind = "check"
+
+// A Node is the template of a resource, data source, action, ephemeral or check.
+// It has one instance for each binding of [Program.RepeatOf].
+type Node struct {
+	Kind     stateref.Kind `json:"kind"`
+	Type     string        `json:"type,omitempty"` // in full: "aws_vpc"
+	Name     string        `json:"name"`
+	Key      stateref.Key  `json:"key,omitzero"`     // a key known while compiling
+	Repeat   RepeatID      `json:"repeat,omitempty"` // else the node's own late for_each
+	Scope    ScopeID       `json:"scope,omitempty"`
+	Provider ProviderID    `json:"provider,omitempty"`
+	Args     []Arg         `json:"args,omitempty"`
+	// HCL says that Args follow Terraform's rules, so typed maps keep their nulls.
+	HCL          bool          `json:"hcl,omitempty"`
+	Meta         ExprID        `json:"meta,omitempty"` // provider_meta
+	DependsOn    []Dependency  `json:"depends_on,omitempty"`
+	Lifecycle    Lifecycle     `json:"lifecycle,omitzero"`
+	Pre          []Condition   `json:"pre,omitempty"`  // checked before the node's step
+	Post         []Condition   `json:"post,omitempty"` // checked after it; may refer to the node
+	Provisioners []Provisioner `json:"provisioners,omitempty"`
+	Pos          diag.Pos      `json:"pos"`
+	Stack        []diag.Frame  `json:"stack,omitempty"` // the calls that led to Pos
+}
+
+// An Arg is a top-level argument or block type. Its value is converted by
+// [typecheck.Block.Decode], so a block is a dict or a list of dicts.
+type Arg struct {
+	Name  string   `json:"name"`
+	Value ExprID   `json:"value"`
+	Pos   diag.Pos `json:"pos,omitzero"`
+}
+
+// A Dependency orders a node after others. Exactly one field is set.
+type Dependency struct {
+	// Expr stands for every node that the expression reads; it is never evaluated.
+	// Share one Expr among all who name the same collection.
+	Expr ExprID `json:"expr,omitempty"`
+	// Scope stands for all that a composite declares, in all its instances.
+	Scope ScopeID `json:"scope,omitempty"`
+}
+
+// Lifecycle holds the keys of a node's lifecycle argument.
+type Lifecycle struct {
+	Enabled             ExprID           `json:"enabled,omitempty"`
+	CreateBeforeDestroy bool             `json:"create_before_destroy,omitempty"`
+	PreventDestroy      *bool            `json:"prevent_destroy,omitempty"` // nil keeps what is stored
+	Retain              *bool            `json:"retain,omitempty"`          // nil keeps what is stored
+	IgnoreChanges       []typecheck.Path `json:"ignore_changes,omitempty"`
+	IgnoreAll           bool             `json:"ignore_all,omitempty"`
+	ReplaceTriggeredBy  []Trigger        `json:"replace_triggered_by,omitempty"`
+	ImportID            ExprID           `json:"import_id,omitempty"`
+	Trigger             ExprID           `json:"trigger,omitempty"` // actions
+	Always              bool             `json:"always,omitempty"`  // actions
+	Lock                string           `json:"lock,omitempty"`
+	Timeout             time.Duration    `json:"timeout,omitempty"`
+}
+
+// A Trigger replaces a resource when Expr's value changes or, if Nodes is set,
+// when any node that Expr reads is created, updated or replaced.
+type Trigger struct {
+	Expr  ExprID `json:"expr"`
+	Nodes bool   `json:"nodes,omitempty"`
+}
+
+// A Condition fails as soon as Test is known to be false.
+type Condition struct {
+	Test    ExprID   `json:"test"`    // a bool
+	Message ExprID   `json:"message"` // a string, evaluated only on failure
+	Warn    bool     `json:"warn,omitempty"`
+	Pos     diag.Pos `json:"pos"`
+}
+
+// A Provisioner runs an action after its resource is created or before it is
+// deleted. Its Args may refer to that resource.
+type Provisioner struct {
+	Provider  ProviderID `json:"provider"`
+	Type      string     `json:"type"` // an action of that provider
+	Args      []Arg      `json:"args,omitempty"`
+	OnDestroy bool       `json:"on_destroy,omitempty"`
+	Continue  bool       `json:"continue,omitempty"` // a failure is only a warning
+	Pos       diag.Pos   `json:"pos"`
+}
+
+// A Scope is one call of a composite or module.
+type Scope struct {
+	Parent ScopeID      `json:"parent,omitempty"`
+	Name   string       `json:"name"`
+	Key    stateref.Key `json:"key,omitzero"`     // a key known while compiling
+	Repeat RepeatID     `json:"repeat,omitempty"` // else the call's late for_each
+	// Enabled and DependsOn hold for every node below, and are evaluated inside Repeat.
+	Enabled   ExprID       `json:"enabled,omitempty"`
+	DependsOn []Dependency `json:"depends_on,omitempty"`
+	Pos       diag.Pos     `json:"pos"`
+}
+
+// A Repeat binds each.key and each.value once for every element of a collection.
+type Repeat struct {
+	Parent RepeatID `json:"parent,omitempty"` // the Repeat in which Over is evaluated
+	Over   ExprID   `json:"over"`
+	Form   Form     `json:"form,omitempty"`
+	Pos    diag.Pos `json:"pos"`
+}
+
+// A Form says which collections a [Repeat] takes.
+type Form string
+
+// The forms of a [Repeat].
+const (
+	FormScript  Form = ""         // a dict, distinct strings or a count
+	FormCount   Form = "count"    // Terraform's count
+	FormForEach Form = "for_each" // Terraform's for_each: a map or a set of strings
+)
+
+// DefaultAlias is the alias of a provider declared without one.
+const DefaultAlias = "default"
+
+// A Provider is one configuration of a library. Its Args lie outside every Repeat.
+type Provider struct {
+	Library     libraries.Info `json:"library"`
+	Alias       string         `json:"alias"`
+	Args        []Arg          `json:"args,omitempty"`
+	HCL         bool           `json:"hcl,omitempty"`
+	Parallelism int            `json:"parallelism,omitempty"`
+	Pos         diag.Pos       `json:"pos"`
+}
+
+// An Input is a value given from outside.
+type Input struct {
+	Name        string `json:"name"`
+	Type        string `json:"type"` // in Terraform's notation
+	Description string `json:"description,omitempty"`
+	Required    bool   `json:"required,omitempty"`
+	Sensitive   bool   `json:"sensitive,omitempty"`
+	// An Ephemeral input's Value is left out of a plan file, and given again at apply.
+	Ephemeral bool            `json:"ephemeral,omitempty"`
+	Default   typecheck.Value `json:"default,omitzero"`
+	Value     typecheck.Value `json:"value,omitzero"`
+	Pos       diag.Pos        `json:"pos"`
+}
+
+// Marked returns v with the marks that the input's options call for.
+func (in *Input) Marked(v cty.Value) cty.Value {
+	if in.Sensitive {
+		v = v.Mark(typecheck.Sensitive)
+	}
+	if in.Ephemeral {
+		v = v.Mark(typecheck.Ephemeral)
+	}
+	return v
+}
+
+// An Output is a result of the whole program.
+type Output struct {
+	Name        string   `json:"name"`
+	Value       ExprID   `json:"value"`
+	Sensitive   bool     `json:"sensitive,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Pos         diag.Pos `json:"pos"`
+}
+
+// A Move renames entries. Its addresses are relative to each instance of Scope.
+type Move struct {
+	Scope ScopeID          `json:"scope,omitempty"`
+	From  stateref.Address `json:"from"`
+	To    stateref.Address `json:"to"`
+	Pos   diag.Pos         `json:"pos"`
+}
+
+// A Removal forgets the entries that Address, relative to Scope, contains.
+type Removal struct {
+	Scope   ScopeID          `json:"scope,omitempty"`
+	Address stateref.Address `json:"address"`
+	Pos     diag.Pos         `json:"pos"`
+}
+
+// An Import is Terraform's import block. Targets lies outside every Repeat and
+// gives a list of objects, each with "to" (an address as a string) and either
+// "id" or "identity".
+type Import struct {
+	// Template is the address that every "to" has once its keys are dropped.
+	Template stateref.Address `json:"template"`
+	Targets  ExprID           `json:"targets"`
+	Pos      diag.Pos         `json:"pos"`
+}

@@ -1,0 +1,213 @@
+package runtime
+
+import (
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/typecheck"
+)
+
+// A Decision is what a plan will do about one object.
+type Decision string
+
+// The decisions of a [Step].
+const (
+	Create   Decision = "create"
+	Update   Decision = "update"
+	Replace  Decision = "replace"
+	Destroy  Decision = "destroy"
+	Forget   Decision = "forget"   // dropped from state; nothing is deleted
+	NoOp     Decision = "no-op"    // also a data source that was read while planning
+	Read     Decision = "read"     // a data source that is read during apply
+	Rerun    Decision = "rerun"    // an action runs, for the first time or again
+	Skip     Decision = "skip"     // an action keeps its stored outputs
+	Eval     Decision = "eval"     // a check or ephemeral, which is never stored
+	Deferred Decision = "deferred" // left for a later plan
+)
+
+// A RefreshMode says which objects a plan reads again.
+type RefreshMode string
+
+// The refresh modes. The zero value means RefreshAll.
+const (
+	RefreshAll     RefreshMode = "all"
+	RefreshChanged RefreshMode = "changed" // those whose arguments or provider changed, and all they reach
+	RefreshNone    RefreshMode = "none"
+)
+
+// PlanOptions shape a plan. Their addresses are selectors.
+type PlanOptions struct {
+	Destroy      bool               `json:"destroy,omitempty"`
+	Refresh      RefreshMode        `json:"refresh,omitempty"`
+	Targets      []stateref.Address `json:"targets,omitempty"`
+	Excludes     []stateref.Address `json:"excludes,omitempty"`
+	Replace      []stateref.Address `json:"replace,omitempty"`
+	AllowDestroy []stateref.Address `json:"allow_destroy,omitempty"`
+}
+
+// A PlanFile is a reviewed change, with all that applying it needs.
+type PlanFile struct {
+	ID      string    `json:"id"` // a ULID
+	Created time.Time `json:"created"`
+	Stack   string    `json:"stack"`
+	// Backend is where the state lies, without credentials.
+	Backend   string           `json:"backend,omitempty"`
+	State     state.Position   `json:"state"`
+	Options   PlanOptions      `json:"options,omitzero"`
+	Libraries []libraries.Info `json:"libraries,omitempty"`
+	Program   *ir.Program      `json:"program"`
+	// Files holds what functions read while planning, in the form of package funcs.
+	Files map[string][]byte `json:"files,omitempty"`
+
+	Moves []state.Move `json:"moves,omitempty"`
+	// Steps are sorted by address, a current object before its deposed ones.
+	Steps []*Step `json:"-"`
+	// Needs is the dependency graph. Vertex i is Steps[i]; vertices beyond the
+	// steps are joins, which do nothing but wait for their own needs.
+	Needs   [][]int32      `json:"needs,omitempty"`
+	Outputs []OutputChange `json:"outputs,omitempty"` // by name, unchanged ones too
+	// Interrupted lists the changes of earlier runs whose outcome nobody heard.
+	Interrupted []state.Intent `json:"interrupted,omitempty"`
+	Warnings    diag.List      `json:"warnings,omitempty"`
+}
+
+// A Step is the plan for one object. Its values are marked where they are
+// sensitive, and are null where there is no object. In a deferred step and an
+// eval step they are cty.NilVal.
+type Step struct {
+	// Address lacks the keys that a deferred step does not know yet.
+	Address  stateref.Address `json:"address"`
+	Deposed  string           `json:"deposed,omitempty"`
+	Decision Decision         `json:"decision"`
+	// Reason completes "because ...", where the diff does not say why.
+	Reason  string        `json:"reason,omitempty"`
+	Cause   Cause         `json:"cause,omitempty"`
+	Binding state.Binding `json:"binding,omitzero"`
+	// Rebound is the binding in state, if the step changes its library or alias.
+	Rebound   *state.Binding   `json:"rebound,omitempty"`
+	MovedFrom stateref.Address `json:"moved_from,omitzero"`
+	// Import is the ID of the existing object that the step adopts.
+	Import string `json:"import,omitempty"`
+
+	Stored cty.Value `json:"-"` // as state had it; set only with Drifted or Gone
+	Before cty.Value `json:"-"` // as it is now
+	After  cty.Value `json:"-"` // as it will be
+
+	Drifted bool `json:"drifted,omitempty"` // it changed outside the engine
+	Gone    bool `json:"gone,omitempty"`    // it was deleted outside the engine
+	// Forces lists the arguments whose change needs a replacement.
+	Forces []typecheck.Path `json:"forces,omitempty"`
+	// Waits names, for each top-level argument with an unknown part, what it waits for.
+	Waits map[string][]stateref.Address `json:"waits,omitempty"`
+
+	CreateFirst bool `json:"create_first,omitempty"` // create before destroy
+	// Retain says that the object which a replacement leaves behind is forgotten.
+	Retain bool `json:"retain,omitempty"`
+	// Flags holds the new value of each stored flag, prevent_destroy or retain,
+	// that the step changes on an existing object.
+	Flags map[string]bool `json:"flags,omitempty"`
+	// Provisioners counts the commands that the step runs beside the change.
+	Provisioners  int   `json:"provisioners,omitempty"`
+	SchemaVersion int64 `json:"schema_version,omitempty"`
+
+	// Node is zero for an object that left the program.
+	Node ir.NodeID `json:"node,omitempty"`
+
+	work stepWork
+}
+
+// A Cause is a [Step.Reason] for programs.
+type Cause string
+
+// The causes of replacements, deletes and late reads.
+const (
+	CauseTainted        Cause = "tainted"
+	CauseRequested      Cause = "requested"
+	CauseTriggered      Cause = "triggered"
+	CauseCannotUpdate   Cause = "cannot-update"
+	CauseUndeclared     Cause = "undeclared"
+	CauseDroppedKey     Cause = "dropped-key"
+	CauseDisabled       Cause = "disabled"
+	CauseUnknownConfig  Cause = "unknown-config"
+	CausePendingChanges Cause = "pending-changes"
+)
+
+// An OutputChange is the plan for one output: Create, Update, Destroy, NoOp or Deferred.
+type OutputChange struct {
+	Name     string          `json:"name"`
+	Decision Decision        `json:"decision"`
+	Before   typecheck.Value `json:"before,omitzero"`
+	After    typecheck.Value `json:"after,omitzero"`
+}
+
+// Counts totals the steps of a plan, or those that an apply finished.
+type Counts struct {
+	Create   int `json:"create"`
+	Update   int `json:"update"`
+	Replace  int `json:"replace"`
+	Destroy  int `json:"destroy"`
+	Forget   int `json:"forget"`
+	Read     int `json:"read"`
+	Run      int `json:"run"`
+	Import   int `json:"import"`
+	Move     int `json:"move"`
+	Deferred int `json:"deferred"`
+}
+
+func (c *Counts) add(s *Step) {
+	if s.Import != "" {
+		c.Import++
+	}
+	switch s.Decision {
+	case Create:
+		c.Create++
+	case Update:
+		c.Update++
+	case Replace:
+		c.Replace++
+	case Destroy:
+		c.Destroy++
+	case Forget:
+		c.Forget++
+	case Read:
+		c.Read++
+	case Rerun:
+		c.Run++
+	case Deferred:
+		c.Deferred++
+	}
+}
+
+// Counts totals the plan's steps and moves.
+func (p *PlanFile) Counts() Counts {
+	c := Counts{Move: len(p.Moves)}
+	for _, s := range p.Steps {
+		c.add(s)
+	}
+	return c
+}
+
+// HasChanges reports whether the plan changes an object, an address, a stored
+// protection or an output, or defers anything. A plan without changes may still
+// have drift to record.
+func (p *PlanFile) HasChanges() bool {
+	for _, o := range p.Outputs {
+		if o.Decision != NoOp {
+			return true
+		}
+	}
+	for _, s := range p.Steps {
+		if s.Rebound != nil || len(s.Flags) > 0 {
+			return true
+		}
+	}
+	return p.Counts() != Counts{}
+}
+
+type stepWork struct{}

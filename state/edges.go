@@ -1,0 +1,135 @@
+package state
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/engine/engine/stateref"
+)
+
+// Settle keeps the order that passed through the entries removed since the last
+// call: what depended on one now also depends on all that it did.
+func (s *Snapshot) Settle() {
+	if len(s.removed) == 0 {
+		return
+	}
+	gone := slices.Collect(maps.Keys(s.removed))
+	index := stateref.NewIndex(gone)
+	s.relink(func(dep stateref.Address) []stateref.Address {
+		if len(index.Select(dep)) == 0 {
+			return nil
+		}
+		found, seen := []stateref.Address{dep}, map[stateref.Address]bool{dep: true}
+		for next := 0; next < len(found); next++ {
+			for _, i := range index.Select(found[next]) {
+				for _, d := range s.removed[gone[i]] {
+					if !seen[d] {
+						seen[d], found = true, append(found, d)
+					}
+				}
+			}
+		}
+		return found
+	})
+	s.removed = nil
+}
+
+func (s *Snapshot) move(moves []Move) {
+	to := make(map[stateref.Address]stateref.Address, len(moves))
+	for _, m := range moves {
+		to[m.From] = m.To
+	}
+	for id, intent := range s.Intents {
+		if a, ok := to[intent.Address]; ok {
+			intent.Address = a
+			s.Intents[id] = intent
+		}
+	}
+	before := s.Addresses()
+	index := stateref.NewIndex(before)
+	entries := make(map[stateref.Address]*Entry, len(s.Entries))
+	for a, e := range s.Entries {
+		if dest, ok := to[a]; ok {
+			a, e = dest, &Entry{Address: dest, Current: e.Current, Deposed: e.Deposed}
+		}
+		entries[a] = e
+	}
+	s.Entries = entries
+	after := stateref.NewIndex(s.Addresses())
+
+	s.relink(func(dep stateref.Address) []stateref.Address {
+		var now []stateref.Address
+		moved := false
+		for _, i := range index.Select(dep) {
+			a, ok := to[before[i]]
+			if !ok {
+				a = before[i]
+			}
+			now, moved = append(now, a), moved || ok
+		}
+		if !moved {
+			return nil
+		}
+		return Compact(now, func(name stateref.Address) int { return len(after.Select(name)) })
+	})
+}
+
+// Compact sorts dependencies, drops repeats, and names a collection in place of
+// its members where two or more are there and size says that those are all.
+func Compact(deps []stateref.Address, size func(name stateref.Address) int) []stateref.Address {
+	slices.SortFunc(deps, stateref.Address.Compare)
+	deps = slices.Compact(deps)
+	var out []stateref.Address
+	for len(deps) > 0 {
+		name, n := deps[0].WithKey(stateref.Key{}), 1
+		for n < len(deps) && deps[n].WithKey(stateref.Key{}) == name {
+			n++
+		}
+		if deps[0] == name || n > 1 && size(name) == n {
+			out = append(out, name)
+		} else {
+			out = append(out, deps[:n]...)
+		}
+		deps = deps[n:]
+	}
+	return out
+}
+
+// relink replaces each dependency by what rewrite gives for it, unless that is nil.
+func (s *Snapshot) relink(rewrite func(stateref.Address) []stateref.Address) {
+	known := map[stateref.Address][]stateref.Address{}
+	relinked := func(o *Object) *Object {
+		var deps []stateref.Address
+		changed := false
+		for _, dep := range o.Dependencies {
+			with, ok := known[dep]
+			if !ok {
+				with = rewrite(dep)
+				known[dep] = with
+			}
+			if with == nil {
+				deps = append(deps, dep)
+			} else {
+				deps, changed = append(deps, with...), true
+			}
+		}
+		if !changed {
+			return nil
+		}
+		c := *o
+		slices.SortFunc(deps, stateref.Address.Compare)
+		c.Dependencies = slices.Compact(deps)
+		return &c
+	}
+	var puts []Put
+	for a, e := range s.Entries {
+		for key, o := range e.Objects() {
+			if c := relinked(o); c != nil {
+				puts = append(puts, Put{a, key, c})
+			}
+		}
+	}
+	for _, p := range puts {
+		s.put(p)
+	}
+}

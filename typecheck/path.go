@@ -1,0 +1,92 @@
+package typecheck
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// A Path leads to a part of a value. It never enters a set: a mark on an element
+// belongs to the whole set. As JSON it is a list of steps: "name" for an
+// attribute, a number for a list index and ["key"] for a map key.
+type Path cty.Path
+
+// String returns the path as a script would write it, such as tags["Owner"].
+func (p Path) String() string {
+	var b strings.Builder
+	for _, step := range p {
+		switch s := step.(type) {
+		case cty.GetAttrStep:
+			if b.Len() > 0 {
+				b.WriteByte('.')
+			}
+			b.WriteString(s.Name)
+		case cty.IndexStep:
+			switch {
+			case !plainKey(s.Key):
+				b.WriteString("[...]")
+			case s.Key.Type() == cty.String:
+				b.WriteString("[" + strconv.Quote(s.Key.AsString()) + "]")
+			default:
+				b.WriteString("[" + s.Key.AsBigFloat().Text('f', -1) + "]")
+			}
+		}
+	}
+	return b.String()
+}
+
+func plainKey(key cty.Value) bool {
+	return !key.IsMarked() && key.IsKnown() && !key.IsNull() && (key.Type() == cty.String || key.Type() == cty.Number)
+}
+
+// MarshalJSON writes the steps up to the first that enters a set.
+func (p Path) MarshalJSON() ([]byte, error) {
+	steps := make([]any, 0, len(p))
+	for _, step := range p {
+		if attr, ok := step.(cty.GetAttrStep); ok {
+			steps = append(steps, attr.Name)
+			continue
+		}
+		index, _ := step.(cty.IndexStep)
+		if !plainKey(index.Key) {
+			break
+		}
+		if index.Key.Type() == cty.String {
+			steps = append(steps, []string{index.Key.AsString()})
+		} else {
+			i, _ := index.Key.AsBigFloat().Int64()
+			steps = append(steps, i)
+		}
+	}
+	return json.Marshal(steps)
+}
+
+// UnmarshalJSON reads the form of [Path.MarshalJSON].
+func (p *Path) UnmarshalJSON(data []byte) error {
+	var steps []json.RawMessage
+	if err := json.Unmarshal(data, &steps); err != nil {
+		return fmt.Errorf("bad path: %w", err)
+	}
+	path := make(Path, len(steps))
+	for i, raw := range steps {
+		var name string
+		var index int64
+		var key []string
+		switch {
+		case json.Unmarshal(raw, &name) == nil:
+			path[i] = cty.GetAttrStep{Name: name}
+		case json.Unmarshal(raw, &index) == nil:
+			path[i] = cty.IndexStep{Key: cty.NumberIntVal(index)}
+		case json.Unmarshal(raw, &key) == nil && len(key) == 1:
+			path[i] = cty.IndexStep{Key: cty.StringVal(key[0])}
+		default:
+			return errors.New("bad path: a step must be a name, an index or a key")
+		}
+	}
+	*p = path
+	return nil
+}

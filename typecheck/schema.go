@@ -1,0 +1,129 @@
+// Package typecheck holds schemas, and converts and checks values against them.
+package typecheck
+
+import (
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Nesting says how many objects a nested block or attribute holds.
+type Nesting string
+
+// The nesting modes of the provider protocol.
+const (
+	NestSingle Nesting = "single"
+	NestGroup  Nesting = "group"
+	NestList   Nesting = "list"
+	NestSet    Nesting = "set"
+	NestMap    Nesting = "map"
+)
+
+// A Block is the schema of an object. It must not change once it is in use.
+type Block struct {
+	Attributes  map[string]*Attribute `json:"attributes,omitempty"`
+	Blocks      map[string]*Nested    `json:"blocks,omitempty"`
+	Description string                `json:"description,omitempty"`
+	Deprecated  bool                  `json:"deprecated,omitempty"`
+
+	once    sync.Once
+	implied cty.Type
+}
+
+// An Attribute has either a Type or a Nested schema.
+type Attribute struct {
+	Type        cty.Type `json:"type,omitzero"`
+	Nested      *Nested  `json:"nested,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Required    bool     `json:"required,omitempty"`
+	Optional    bool     `json:"optional,omitempty"`
+	Computed    bool     `json:"computed,omitempty"`
+	Sensitive   bool     `json:"sensitive,omitempty"`
+	WriteOnly   bool     `json:"write_only,omitempty"`
+	Deprecated  bool     `json:"deprecated,omitempty"`
+}
+
+// Nested is a child block, or the objects of a nested attribute.
+type Nested struct {
+	Block    *Block  `json:"block"`
+	Nesting  Nesting `json:"nesting"`
+	MinItems int     `json:"min_items,omitempty"`
+	MaxItems int     `json:"max_items,omitempty"` // 0 is unlimited
+}
+
+// Type returns the object type of the block's values.
+func (b *Block) Type() cty.Type {
+	b.once.Do(func() {
+		fields := make(map[string]cty.Type, len(b.Attributes)+len(b.Blocks))
+		for name, a := range b.Attributes {
+			fields[name] = a.ValueType()
+		}
+		for name, n := range b.Blocks {
+			fields[name] = n.BlockType()
+		}
+		b.implied = cty.Object(fields)
+	})
+	return b.implied
+}
+
+// Empty returns the value of a block in which nothing is set.
+func (b *Block) Empty() cty.Value {
+	fields := make(map[string]cty.Value, len(b.Attributes)+len(b.Blocks))
+	for name, a := range b.Attributes {
+		fields[name] = cty.NullVal(a.ValueType())
+	}
+	for name, n := range b.Blocks {
+		fields[name] = n.Absent()
+	}
+	return cty.ObjectVal(fields)
+}
+
+// ValueType returns the type of the attribute's values.
+func (a *Attribute) ValueType() cty.Type {
+	if a.Nested != nil {
+		return a.Nested.collection()
+	}
+	return a.Type
+}
+
+func (n *Nested) collection() cty.Type {
+	switch item := n.Block.Type(); n.Nesting {
+	case NestList:
+		return cty.List(item)
+	case NestSet:
+		return cty.Set(item)
+	case NestMap:
+		return cty.Map(item)
+	default:
+		return item
+	}
+}
+
+// BlockType returns the type of n as a child block. A list or map of objects
+// that hold a dynamic type is itself dynamic: its values are tuples or objects.
+func (n *Nested) BlockType() cty.Type {
+	if (n.Nesting == NestList || n.Nesting == NestMap) && n.Block.Type().HasDynamicTypes() {
+		return cty.DynamicPseudoType
+	}
+	return n.collection()
+}
+
+// Absent returns the value of a child block that was not written.
+func (n *Nested) Absent() cty.Value {
+	item := n.Block.Type()
+	switch {
+	case n.Nesting == NestGroup:
+		return n.Block.Empty()
+	case n.Nesting == NestSet:
+		return cty.SetValEmpty(item)
+	case n.Nesting == NestList && item.HasDynamicTypes():
+		return cty.EmptyTupleVal
+	case n.Nesting == NestList:
+		return cty.ListValEmpty(item)
+	case n.Nesting == NestMap && item.HasDynamicTypes():
+		return cty.EmptyObjectVal
+	case n.Nesting == NestMap:
+		return cty.MapValEmpty(item)
+	}
+	return cty.NullVal(item)
+}

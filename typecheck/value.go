@@ -1,0 +1,61 @@
+package typecheck
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/msgpack"
+)
+
+// A Value is a cty value that survives JSON with its type, unknowns and
+// sensitivity. The zero Value is absent, which differs from null.
+type Value struct{ cty.Value }
+
+type valueJSON struct {
+	Data      []byte `json:"msgpack"`
+	Sensitive []Path `json:"sensitive,omitempty"`
+}
+
+// IsZero reports whether v is absent.
+func (v Value) IsZero() bool { return v.Type() == cty.NilType }
+
+// MarshalJSON refuses a value with an ephemeral part.
+func (v Value) MarshalJSON() ([]byte, error) {
+	if v.IsZero() {
+		return []byte("null"), nil
+	}
+	if v.HasMarkDeep(Ephemeral) {
+		return nil, errors.New("an ephemeral value cannot be stored")
+	}
+	plain, sensitive := Unmark(v.Value)
+	data, err := msgpack.Marshal(plain, cty.DynamicPseudoType)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(valueJSON{data, sensitive})
+}
+
+// UnmarshalJSON reads the form of [Value.MarshalJSON].
+func (v *Value) UnmarshalJSON(data []byte) error {
+	var stored *valueJSON
+	if err := json.Unmarshal(data, &stored); err != nil || stored == nil {
+		return err
+	}
+	plain, err := DecodeMsgpack(stored.Data, cty.DynamicPseudoType)
+	if err == nil {
+		v.Value = MarkSensitive(plain, stored.Sensitive)
+	}
+	return err
+}
+
+// DecodeMsgpack is cty's decoder, with an error where that panics on bad input.
+func DecodeMsgpack(data []byte, ty cty.Type) (v cty.Value, err error) {
+	defer func() {
+		if recover() != nil {
+			v, err = cty.NilVal, fmt.Errorf("the encoded value is not a valid %s", ty.FriendlyName())
+		}
+	}()
+	return msgpack.Unmarshal(data, ty)
+}
