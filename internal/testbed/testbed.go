@@ -1,0 +1,160 @@
+// Package testbed gives acceptance tests real providers, peers and services, all
+// on loopback. It installs them on first use, and fails a test if it cannot.
+package testbed
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Dir returns the folder that holds the test bed's scripts and stacks.
+func Dir() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "testbed")
+}
+
+// Install installs the test bed if need be, and returns the variables that put
+// it in reach, as NAME=value. It serves callers that have no test.
+func Install() ([]string, error) {
+	env, err := install()
+	return slices.Clone(env), err
+}
+
+var install = sync.OnceValues(func() ([]string, error) {
+	script, err := run(nil, "bash", filepath.Join(Dir(), "install.sh"))
+	if err != nil {
+		return nil, err
+	}
+	return exported(script, "PATH="+os.Getenv("PATH"))
+})
+
+// Env returns PATH, ENGINE_PLUGIN_PATH and the switches that keep tools offline.
+func Env(t testing.TB) []string {
+	t.Helper()
+	env, err := Install()
+	if err != nil {
+		t.Fatalf("installing the test bed: %v", err)
+	}
+	return env
+}
+
+// PluginPath returns the folder of real providers.
+func PluginPath(t testing.TB) string {
+	t.Helper()
+	return lookup(Env(t), "ENGINE_PLUGIN_PATH")
+}
+
+// Tool returns the path of a program such as "tofu", "terraform" or "psql".
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	for _, dir := range filepath.SplitList(lookup(Env(t), "PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path
+		}
+	}
+	t.Fatalf("%s is neither in the test bed nor on PATH", name)
+	return ""
+}
+
+// A Service is a running server.
+type Service struct {
+	// Env holds the variables that point a client at it, as NAME=value.
+	Env []string
+
+	name, dir string
+	t         testing.TB
+	stop      sync.Once
+}
+
+// Start runs "moto", "s3", "postgres" or "kube", empty, until the test ends.
+func Start(t testing.TB, name string) *Service {
+	t.Helper()
+	// Not t.TempDir, whose mode keeps out the user that PostgreSQL runs as.
+	dir, err := os.MkdirTemp("", "engine-"+name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &Service{name: name, dir: dir, t: t}
+	t.Cleanup(s.Stop)
+	if err := s.start(); err != nil {
+		t.Fatalf("starting %s: %v", name, err)
+	}
+	return s
+}
+
+func (s *Service) start() error {
+	if err := os.Chmod(s.dir, 0o755); err != nil {
+		return err
+	}
+	if err := s.control("start"); err != nil {
+		return err
+	}
+	script, err := os.ReadFile(filepath.Join(s.dir, s.name+".env"))
+	if err == nil {
+		s.Env, err = exported(string(script))
+	}
+	return err
+}
+
+// Getenv returns one variable of Env.
+func (s *Service) Getenv(name string) string { return lookup(s.Env, name) }
+
+// Setenv puts Env in the test's own environment.
+func (s *Service) Setenv(t testing.TB) {
+	for _, pair := range s.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		t.Setenv(name, value)
+	}
+}
+
+// Stop ends the service and deletes its data. It may be called early.
+func (s *Service) Stop() {
+	s.stop.Do(func() {
+		if err := s.control("stop"); err != nil {
+			s.t.Errorf("stopping %s: %v", s.name, err)
+		}
+		os.RemoveAll(s.dir)
+	})
+}
+
+func (s *Service) control(verb string) error {
+	env, err := Install()
+	if err == nil {
+		_, err = run(append(os.Environ(), env...), "bash", filepath.Join(Dir(), "services.sh"), verb, s.name, s.dir)
+	}
+	return err
+}
+
+// exported returns the variables that a shell script exports, on top of env.
+func exported(script string, env ...string) ([]string, error) {
+	out, err := run(append([]string{}, env...), "bash", "--norc", "-c", script+"\nexec /usr/bin/env -0 -u PWD -u SHLVL -u _")
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
+}
+
+func run(env []string, name string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(name, args...)
+	cmd.Env, cmd.Stderr = env, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%w\n%s", err, &stderr)
+	}
+	return string(out), nil
+}
+
+func lookup(env []string, name string) string {
+	for _, pair := range env {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
