@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -89,4 +90,44 @@ func (p *Path) UnmarshalJSON(data []byte) error {
 	}
 	*p = path
 	return nil
+}
+
+// ParsePath reads the form of [Path.String], such as rule[0].tags["Owner"].
+func ParsePath(text string) (Path, error) {
+	bad := fmt.Errorf(`bad path %q: write names, indexes and keys, as in rule[0].tags["Owner"]`, text)
+	var path Path
+	for rest := "." + text; rest != ""; {
+		step, size := cutStep(rest)
+		if size == 0 {
+			return nil, bad
+		}
+		path, rest = append(path, step), rest[size:]
+	}
+	return path, nil
+}
+
+// cutStep reads the step that text starts with. Its size is zero if there is none.
+func cutStep(text string) (step cty.PathStep, size int) {
+	inner := text[1:]
+	if text[0] == '.' {
+		if end := strings.IndexAny(inner, ".["); end >= 0 {
+			inner = inner[:end]
+		}
+		if hclsyntax.ValidIdentifier(inner) {
+			return cty.GetAttrStep{Name: inner}, len(inner) + 1
+		}
+		return nil, 0
+	}
+	if text[0] != '[' {
+		return nil, 0
+	}
+	if quoted, err := strconv.QuotedPrefix(inner); err == nil && inner[0] == '"' && strings.HasPrefix(inner[len(quoted):], "]") {
+		key, _ := strconv.Unquote(quoted)
+		return cty.IndexStep{Key: cty.StringVal(key)}, len(quoted) + 2
+	}
+	digits, _, closed := strings.Cut(inner, "]")
+	if index, err := strconv.ParseUint(digits, 10, 31); err == nil && closed {
+		return cty.IndexStep{Key: cty.NumberUIntVal(index)}, len(digits) + 2
+	}
+	return nil, 0
 }

@@ -2,6 +2,7 @@
 package typecheck
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/zclconf/go-cty/cty"
@@ -27,7 +28,7 @@ type Block struct {
 	Deprecated  bool                  `json:"deprecated,omitempty"`
 
 	once    sync.Once
-	implied cty.Type
+	derived derived
 }
 
 // An Attribute has either a Type or a Nested schema.
@@ -51,32 +52,60 @@ type Nested struct {
 	MaxItems int     `json:"max_items,omitempty"` // 0 is unlimited
 }
 
-// Type returns the object type of the block's values.
-func (b *Block) Type() cty.Type {
-	b.once.Do(func() {
-		fields := make(map[string]cty.Type, len(b.Attributes)+len(b.Blocks))
-		for name, a := range b.Attributes {
-			fields[name] = a.ValueType()
-		}
-		for name, n := range b.Blocks {
-			fields[name] = n.BlockType()
-		}
-		b.implied = cty.Object(fields)
-	})
-	return b.implied
+// derived is what follows from a [Block], worked out once.
+type derived struct {
+	absent    map[string]cty.Value // each member when it is not set
+	empty     cty.Value
+	implied   cty.Type
+	names     []string // sorted
+	demanded  []string // sorted: required attributes, and blocks with a minimum
+	dynamic   bool
+	sensitive bool // at any depth
+	writeOnly bool // at any depth
 }
 
-// Empty returns the value of a block in which nothing is set.
-func (b *Block) Empty() cty.Value {
-	fields := make(map[string]cty.Value, len(b.Attributes)+len(b.Blocks))
-	for name, a := range b.Attributes {
-		fields[name] = cty.NullVal(a.ValueType())
-	}
-	for name, n := range b.Blocks {
-		fields[name] = n.Absent()
-	}
-	return cty.ObjectVal(fields)
+func (b *Block) derive() *derived {
+	b.once.Do(func() {
+		d := &b.derived
+		types := make(map[string]cty.Type, len(b.Attributes)+len(b.Blocks))
+		d.absent = make(map[string]cty.Value, len(b.Attributes)+len(b.Blocks))
+		for name, a := range b.Attributes {
+			types[name] = a.ValueType()
+			d.absent[name] = cty.NullVal(types[name])
+			d.note(name, a.Required, a.Nested)
+			d.sensitive, d.writeOnly = d.sensitive || a.Sensitive, d.writeOnly || a.WriteOnly
+		}
+		for name, n := range b.Blocks {
+			types[name], d.absent[name] = n.BlockType(), n.Absent()
+			d.note(name, n.MinItems > 0 || n.Nesting == NestGroup && len(n.Block.derive().demanded) > 0, n)
+		}
+		slices.Sort(d.names)
+		slices.Sort(d.demanded)
+		d.implied, d.empty = cty.Object(types), cty.ObjectVal(d.absent)
+		d.dynamic = d.implied.HasDynamicTypes()
+	})
+	return &b.derived
 }
+
+func (d *derived) note(name string, demanded bool, n *Nested) {
+	d.names = append(d.names, name)
+	if demanded {
+		d.demanded = append(d.demanded, name)
+	}
+	if n != nil {
+		child := n.Block.derive()
+		d.sensitive, d.writeOnly = d.sensitive || child.sensitive, d.writeOnly || child.writeOnly
+	}
+}
+
+// Type returns the object type of the block's values.
+func (b *Block) Type() cty.Type { return b.derive().implied }
+
+// Empty returns the value of a block in which nothing is set.
+func (b *Block) Empty() cty.Value { return b.derive().empty }
+
+// Names returns the names of the attributes and child blocks, sorted.
+func (b *Block) Names() []string { return slices.Clone(b.derive().names) }
 
 // ValueType returns the type of the attribute's values.
 func (a *Attribute) ValueType() cty.Type {
@@ -102,7 +131,7 @@ func (n *Nested) collection() cty.Type {
 // BlockType returns the type of n as a child block. A list or map of objects
 // that hold a dynamic type is itself dynamic: its values are tuples or objects.
 func (n *Nested) BlockType() cty.Type {
-	if (n.Nesting == NestList || n.Nesting == NestMap) && n.Block.Type().HasDynamicTypes() {
+	if (n.Nesting == NestList || n.Nesting == NestMap) && n.Block.derive().dynamic {
 		return cty.DynamicPseudoType
 	}
 	return n.collection()
@@ -116,11 +145,11 @@ func (n *Nested) Absent() cty.Value {
 		return n.Block.Empty()
 	case n.Nesting == NestSet:
 		return cty.SetValEmpty(item)
-	case n.Nesting == NestList && item.HasDynamicTypes():
+	case n.Nesting == NestList && n.Block.derive().dynamic:
 		return cty.EmptyTupleVal
 	case n.Nesting == NestList:
 		return cty.ListValEmpty(item)
-	case n.Nesting == NestMap && item.HasDynamicTypes():
+	case n.Nesting == NestMap && n.Block.derive().dynamic:
 		return cty.EmptyObjectVal
 	case n.Nesting == NestMap:
 		return cty.MapValEmpty(item)
