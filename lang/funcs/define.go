@@ -1,0 +1,112 @@
+package funcs
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+type param = function.Parameter
+
+func str(name string) param { return param{Name: name, Type: cty.String} }
+func num(name string) param { return param{Name: name, Type: cty.Number} }
+
+// anything takes a value as it is: null, unknown or marked.
+func anything(name string) param { return asIs(param{Name: name, Type: cty.DynamicPseudoType}) }
+
+func asIs(p param) param {
+	p.AllowNull, p.AllowUnknown, p.AllowDynamicType, p.AllowMarked = true, true, true, true
+	return p
+}
+
+func notNull(b *cty.RefinementBuilder) *cty.RefinementBuilder { return b.NotNull() }
+
+type body func(args []cty.Value) (cty.Value, error)
+
+func spec(result cty.Type, impl body, params ...param) *function.Spec {
+	s := &function.Spec{
+		Params: params,
+		Type:   function.StaticReturnType(result),
+		Impl:   func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
+	}
+	if result != cty.DynamicPseudoType {
+		s.RefineResult = notNull
+	}
+	return s
+}
+
+// define returns a function whose result has a fixed type and is never null, or
+// has any type.
+func define(result cty.Type, impl body, params ...param) function.Function {
+	return function.New(spec(result, impl, params...))
+}
+
+// variadic is define for a function whose last parameter repeats.
+func variadic(result cty.Type, impl body, params ...param) function.Function {
+	last := len(params) - 1
+	s := spec(result, impl, params[:last]...)
+	s.VarParam = &params[last]
+	return function.New(s)
+}
+
+// textFunc defines a function from one string to another.
+func textFunc(name string, f func(string) (string, error)) function.Function {
+	return define(cty.String, func(args []cty.Value) (cty.Value, error) {
+		out, err := f(args[0].AsString())
+		if err != nil {
+			return cty.NilVal, function.NewArgError(0, err)
+		}
+		return cty.StringVal(out), nil
+	}, str(name))
+}
+
+func infallible(f func(string) string) func(string) (string, error) {
+	return func(s string) (string, error) { return f(s), nil }
+}
+
+func guarded(groups ...group) group {
+	all := group{}
+	for _, g := range groups {
+		for name, f := range g {
+			all[name] = guard(f)
+		}
+	}
+	return all
+}
+
+// guard makes f's errors safe to show. It stands outside f because cty strips
+// the marks before f's own code sees the arguments.
+func guard(f function.Function) function.Function {
+	s := spec(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
+		v, err := f.Call(args)
+		if err != nil {
+			return cty.NilVal, safeError(err, args)
+		}
+		return v, nil
+	})
+	for _, p := range f.Params() {
+		s.Params = append(s.Params, asIs(p))
+	}
+	if rest := f.VarParam(); rest != nil {
+		p := asIs(*rest)
+		s.VarParam = &p
+	}
+	return function.New(s)
+}
+
+func safeError(err error, args []cty.Value) error {
+	if slices.ContainsFunc(args, cty.Value.ContainsMarked) {
+		const hidden = "the reason is hidden because an argument is sensitive"
+		if bad, ok := errors.AsType[function.ArgError](err); ok {
+			return function.NewArgErrorf(bad.Index, "the value is not accepted; %s", hidden)
+		}
+		return errors.New(hidden)
+	}
+	if crash, ok := errors.AsType[function.PanicError](err); ok {
+		return fmt.Errorf("the arguments have no result: %v", crash.Value)
+	}
+	return err
+}

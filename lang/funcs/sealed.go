@@ -1,0 +1,50 @@
+package funcs
+
+import (
+	"errors"
+	"maps"
+	"sync"
+)
+
+// Files remembers what functions learn from the disk, so that a plan is applied
+// with the answers that it was made with. It is safe for concurrent use.
+type Files struct {
+	mu      sync.Mutex
+	answers map[string][]byte
+}
+
+// NewFiles returns a record that starts from what [Files.Sealed] gave, or from
+// nothing. Only a question that it has no answer to goes to the disk.
+func NewFiles(sealed map[string][]byte) *Files {
+	answers := make(map[string][]byte, len(sealed))
+	maps.Copy(answers, sealed)
+	return &Files{answers: answers}
+}
+
+// Sealed returns every answer so far, failures too, since try can observe those.
+func (f *Files) Sealed() map[string][]byte {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return maps.Clone(f.answers)
+}
+
+const failed = "failed "
+
+// answer returns the first answer that question ever got.
+func (f *Files) answer(question string, ask func() ([]byte, error)) ([]byte, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if data, ok := f.answers[question]; ok {
+		return data, nil
+	}
+	if text, ok := f.answers[failed+question]; ok {
+		return nil, errors.New(string(text))
+	}
+	data, err := ask()
+	if err != nil {
+		f.answers[failed+question] = []byte(err.Error())
+		return nil, err
+	}
+	f.answers[question] = data
+	return data, nil
+}

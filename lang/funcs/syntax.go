@@ -1,0 +1,96 @@
+package funcs
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/customdecode"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+// syntaxFuncs take HCL expressions rather than values.
+func syntaxFuncs() group {
+	return group{
+		"can":     tryfunc.CanFunc,
+		"convert": guard(typeexpr.ConvertFunc),
+		"try":     variadic(cty.DynamicPseudoType, try, param{Name: "expressions", Type: customdecode.ExpressionClosureType}),
+	}
+}
+
+// try evaluates each argument at most once. The library's does so twice, which
+// doubles the time with each level of nesting, and quotes values in its error.
+func try(args []cty.Value) (cty.Value, error) {
+	var reasons []string
+	for _, arg := range args {
+		v, diags := customdecode.ExpressionClosureFromVal(arg).Value()
+		switch {
+		case diags.HasErrors():
+			reasons = append(reasons, diags[0].Summary)
+		case v.IsWhollyKnown():
+			return v, nil
+		default:
+			// It may still fail once it is known.
+			_, marks := v.UnmarkDeep()
+			return cty.DynamicVal.WithMarks(marks), nil
+		}
+	}
+	if len(args) == 0 {
+		return cty.NilVal, errors.New("at least one argument is required")
+	}
+	return cty.NilVal, fmt.Errorf("no expression succeeded (%s)", strings.Join(reasons, "; "))
+}
+
+// terraformProviderFuncs are those of Terraform's built-in provider.
+func terraformProviderFuncs() group {
+	value := param{Name: "value", Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true}
+	encoder := func(encode func(cty.Value) ([]byte, error)) function.Function {
+		return define(cty.String, func(args []cty.Value) (cty.Value, error) {
+			if !args[0].IsWhollyKnown() {
+				return cty.UnknownVal(cty.String), nil
+			}
+			text, err := encode(args[0])
+			return cty.StringVal(string(text)), err
+		}, value)
+	}
+	return group{
+		"provider::terraform::decode_tfvars": define(cty.DynamicPseudoType, decodeTFVars, str("src")),
+		"provider::terraform::encode_expr":   encoder(func(v cty.Value) ([]byte, error) { return hclwrite.TokensForValue(v).Bytes(), nil }),
+		"provider::terraform::encode_tfvars": encoder(encodeTFVars),
+	}
+}
+
+func encodeTFVars(v cty.Value) ([]byte, error) {
+	if v.IsNull() || !v.Type().IsObjectType() && !v.Type().IsMapType() {
+		return nil, function.NewArgErrorf(0, "a map or object is required")
+	}
+	file := hclwrite.NewEmptyFile()
+	for name, value := range v.Elements() {
+		if !hclsyntax.ValidIdentifier(name.AsString()) {
+			return nil, function.NewArgErrorf(0, "%q cannot be the name of a variable", name.AsString())
+		}
+		file.Body().SetAttributeValue(name.AsString(), value)
+	}
+	return file.Bytes(), nil
+}
+
+func decodeTFVars(args []cty.Value) (cty.Value, error) {
+	file, diags := hclsyntax.ParseConfig([]byte(args[0].AsString()), "tfvars", hcl.InitialPos)
+	attrs, more := file.Body.JustAttributes()
+	diags = append(diags, more...)
+	values := map[string]cty.Value{}
+	for name, attr := range attrs {
+		values[name], more = attr.Expr.Value(nil)
+		diags = append(diags, more...)
+	}
+	if diags.HasErrors() {
+		return cty.NilVal, diags
+	}
+	return cty.ObjectVal(values), nil
+}

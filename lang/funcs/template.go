@@ -1,0 +1,78 @@
+package funcs
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+// maxTemplateDepth bounds templates that render templates.
+const maxTemplateDepth = 1024
+
+// templateFuncs returns the functions for an expression inside depth templates.
+func (t *Table) templateFuncs(depth int) group {
+	renderer := func(first string, source func(d disk, arg string) (name, text string, err error)) function.Function {
+		return define(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
+			if err := refuseNull(args...); err != nil {
+				return cty.NilVal, err
+			}
+			arg, argMarks := args[0].Unmark()
+			vars, varMarks := args[1].UnmarkDeep()
+			if !arg.IsKnown() || !vars.IsKnown() {
+				return cty.DynamicVal.WithMarks(argMarks, varMarks), nil
+			}
+			name, text, err := source(t.disk(argMarks), arg.AsString())
+			if err != nil {
+				return cty.NilVal, err
+			}
+			v, err := t.render(name, text, vars, depth+1)
+			return v.WithMarks(argMarks, varMarks), err
+		}, asIs(str(first)), anything("vars"))
+	}
+	return group{
+		"templatefile": renderer("path", func(d disk, name string) (string, string, error) {
+			text, err := d.text(name)
+			return name, text, err
+		}),
+		"templatestring": renderer("template", func(_ disk, text string) (string, string, error) { return "template", text, nil }),
+	}
+}
+
+var errTooDeep = fmt.Errorf("templates are nested over the limit of %d levels", maxTemplateDepth)
+
+func (t *Table) render(name, text string, vars cty.Value, depth int) (cty.Value, error) {
+	if depth > maxTemplateDepth {
+		return cty.DynamicVal, errTooDeep
+	}
+	if ty := vars.Type(); !ty.IsMapType() && !ty.IsObjectType() {
+		return cty.DynamicVal, function.NewArgErrorf(1, "a map or object is required")
+	}
+	ctx := (&hcl.EvalContext{Functions: t.All()}).NewChild()
+	ctx.Variables, ctx.Functions = vars.AsValueMap(), group{}
+	for fn, f := range t.templateFuncs(depth) {
+		ctx.Functions[fn], ctx.Functions["core::"+fn] = f, f
+	}
+	template, diags := hclsyntax.ParseTemplate([]byte(text), name, hcl.InitialPos)
+	if diags.HasErrors() {
+		return cty.DynamicVal, diags
+	}
+	for _, ref := range template.Variables() {
+		if _, ok := ctx.Variables[ref.RootName()]; !ok {
+			return cty.DynamicVal, function.NewArgErrorf(1, "there is no key %q, which %s uses", ref.RootName(), ref.SourceRange())
+		}
+	}
+	v, diags := template.Value(ctx)
+	for _, d := range diags {
+		// Passed up bare, or the message would grow with every level.
+		if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d); ok && call.FunctionCallError() == errTooDeep { //nolint:errorlint // never wrapped
+			return cty.DynamicVal, errTooDeep
+		}
+	}
+	if diags.HasErrors() {
+		return cty.DynamicVal, diags
+	}
+	return v, nil
+}
