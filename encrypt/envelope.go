@@ -1,0 +1,179 @@
+package encrypt
+
+import (
+	"bytes"
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// A Kind says what an envelope holds. One kind is never accepted as another.
+type Kind string
+
+// The kinds that the engine seals.
+const (
+	KindPlan     Kind = "plan"
+	KindSnapshot Kind = "snapshot"
+	KindJournal  Kind = "journal"
+	KindRecovery Kind = "recovery"
+)
+
+// The errors of [Open] wrap one of these where it applies.
+var (
+	ErrDamaged     = errors.New("damaged")
+	ErrWrongKey    = errors.New("sealed with a different key")
+	ErrMissingKey  = errors.New("no key is configured")
+	ErrUnencrypted = errors.New("not encrypted")
+)
+
+// An envelope is a line of JSON, the body, and a line with the SHA-256 of both.
+// The digest tells damage from a wrong key; only encryption stops forgery.
+const (
+	version     = 1
+	magic       = `{"engine":`
+	trailerSize = len("\n\n") + 2*sha256.Size
+	saltSize    = 16
+	checkSize   = 8
+	nonceSize   = 12
+)
+
+type header struct {
+	Version   int    `json:"engine"`
+	Kind      Kind   `json:"kind"`
+	Encrypter string `json:"encrypter,omitempty"`
+	Ref       []byte `json:"ref,omitempty"`
+	Salt      []byte `json:"salt,omitempty"`
+	Check     []byte `json:"check,omitempty"` // tells a wrong key from a forged body
+}
+
+// Seal puts data in an envelope, encrypted unless enc is nil.
+func Seal(ctx context.Context, enc Encrypter, kind Kind, data []byte) ([]byte, error) {
+	h := header{Version: version, Kind: kind}
+	var box *box
+	if enc != nil {
+		key, ref, err := enc.SealingKey(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("cannot encrypt the %s: %w", kind, err)
+		}
+		h.Encrypter, h.Ref, h.Salt = enc.Type(), ref, random(saltSize)
+		if box, err = newBox(key, h.Salt); err != nil {
+			return nil, err
+		}
+		h.Check = box.check
+	}
+	line, err := json.Marshal(h)
+	if err != nil {
+		return nil, err
+	}
+	out := make([]byte, 0, len(line)+1+len(data)+aes.BlockSize+trailerSize)
+	out = append(append(out, line...), '\n')
+	if box == nil {
+		out = append(out, data...)
+	} else {
+		out = box.Seal(out, box.nonce, data, line)
+	}
+	return append(out, trailer(out)...), nil
+}
+
+// Open returns what [Seal] was given. The result may share memory with sealed.
+func Open(ctx context.Context, enc Encrypter, kind Kind, sealed []byte) ([]byte, error) {
+	h, line, body, err := split(kind, sealed)
+	switch {
+	case err != nil:
+		return nil, err
+	case enc == nil && h.Encrypter == "":
+		return body, nil
+	case enc == nil:
+		return nil, fmt.Errorf("the %s is encrypted (type %q), but %w: %s", kind, h.Encrypter, ErrMissingKey, howToConfigure(h.Encrypter))
+	case h.Encrypter == "":
+		return nil, fmt.Errorf("the %s is %w, but a key is configured: %s", kind, ErrUnencrypted, howToEncrypt(kind))
+	case h.Encrypter != enc.Type():
+		return nil, fmt.Errorf("the %s was %w (type %q, not %q): %s", kind, ErrWrongKey, h.Encrypter, enc.Type(), howToConfigure(h.Encrypter))
+	}
+	key, err := enc.OpeningKey(ctx, h.Ref)
+	if err != nil {
+		return nil, fmt.Errorf("cannot decrypt the %s: %w", kind, err)
+	}
+	box, err := newBox(key, h.Salt)
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.Equal(box.check, h.Check) {
+		return nil, fmt.Errorf("the %s was %w: %s", kind, ErrWrongKey, howToConfigure(h.Encrypter))
+	}
+	data, err := box.Open(nil, box.nonce, body, line)
+	if err != nil {
+		return nil, fmt.Errorf("the %s is %w: it was altered after it was sealed", kind, ErrDamaged)
+	}
+	return data, nil
+}
+
+// IsSealed reports whether data begins as an envelope does.
+func IsSealed(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
+
+func split(kind Kind, sealed []byte) (h header, line, body []byte, err error) {
+	if !IsSealed(sealed) {
+		return h, nil, nil, fmt.Errorf("the %s is %w, or is not an engine %[1]s at all", kind, ErrDamaged)
+	}
+	line, rest, _ := bytes.Cut(sealed, []byte("\n"))
+	parsed := json.Unmarshal(line, &h) == nil
+	end := len(sealed) - trailerSize
+	switch {
+	case !parsed || len(rest) < trailerSize || !bytes.Equal(sealed[end:], trailer(sealed[:end])):
+		err = fmt.Errorf("the %s is %w: it is cut short or altered", kind, ErrDamaged)
+	case h.Version != version:
+		err = fmt.Errorf("the %s has format version %d, and this engine reads version %d: use a newer engine", kind, h.Version, version)
+	case h.Kind != kind:
+		err = fmt.Errorf("expected a %s, but this holds a %q", kind, h.Kind)
+	default:
+		body = rest[:len(rest)-trailerSize]
+	}
+	return h, line, body, err
+}
+
+func trailer(content []byte) []byte { return fmt.Appendf(nil, "\n%x\n", sha256.Sum256(content)) }
+
+// A box is AES-256-GCM under a key and nonce derived for one envelope, so no
+// number of envelopes wears out the encrypter's key.
+type box struct {
+	cipher.AEAD
+	nonce, check []byte
+}
+
+func newBox(key, salt []byte) (*box, error) {
+	if len(key) != KeySize {
+		return nil, fmt.Errorf("the encrypter gave a key of %d bytes, not %d", len(key), KeySize)
+	}
+	derived, err := hkdf.Key(sha256.New, key, salt, "engine envelope 1", KeySize+nonceSize+checkSize)
+	if err != nil {
+		return nil, err
+	}
+	block, err := aes.NewCipher(derived[:KeySize])
+	if err != nil {
+		return nil, err
+	}
+	aead, err := cipher.NewGCM(block)
+	return &box{aead, derived[KeySize:][:nonceSize], derived[KeySize+nonceSize:]}, err
+}
+
+func howToConfigure(encrypter string) string {
+	switch encrypter {
+	case keyType:
+		return "set " + keyVar + " to the key that sealed it"
+	case passphraseType:
+		return "set " + passphraseVar + " to the passphrase that sealed it"
+	}
+	return "name the key that sealed it under [encryption] in the stack file"
+}
+
+func howToEncrypt(kind Kind) string {
+	if kind == KindPlan {
+		return "plan again with the key, after `engine state rekey` if the state is unencrypted too"
+	}
+	return "if the stack had no key until now, run `engine state rekey`"
+}

@@ -1,0 +1,62 @@
+package encrypt
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+)
+
+const (
+	keyType = "key"
+	keyVar  = "ENGINE_KEY"
+)
+
+func (c Config) env(name string) string {
+	if c.Getenv != nil {
+		return c.Getenv(name)
+	}
+	return os.Getenv(name)
+}
+
+// GenerateKey returns a new random key in the form that [NewKey] reads.
+func GenerateKey() string { return base64.StdEncoding.EncodeToString(random(KeySize)) }
+
+// NewKey returns the encrypter for a key from [GenerateKey].
+func NewKey(text string) (Encrypter, error) {
+	key, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
+	if err != nil || len(key) != KeySize {
+		return nil, errors.New("a key must be 32 bytes in base64: make one with `engine keygen`")
+	}
+	return &fixedKey{func() []byte { return key }}, nil
+}
+
+func keyFromEnv(_ context.Context, c Config) (Encrypter, error) {
+	text := c.env(keyVar)
+	if text == "" {
+		return nil, fmt.Errorf("the encryption type is %q but %s is not set: set it to the stack's key, or make a first one with `engine keygen`", keyType, keyVar)
+	}
+	enc, err := NewKey(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", keyVar, err)
+	}
+	return enc, nil
+}
+
+// The key hides in a function so that no formatting verb can print it.
+type fixedKey struct{ key func() []byte }
+
+func (*fixedKey) Type() string { return keyType }
+
+func (k *fixedKey) SealingKey(context.Context) (key, ref []byte, err error) { return k.key(), nil, nil }
+
+func (k *fixedKey) OpeningKey(context.Context, []byte) ([]byte, error) { return k.key(), nil }
+
+func random(n int) []byte {
+	b := make([]byte, n)
+	rand.Read(b)
+	return b
+}

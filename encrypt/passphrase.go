@@ -1,0 +1,78 @@
+package encrypt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"golang.org/x/crypto/argon2"
+)
+
+const (
+	passphraseType = "passphrase"
+	passphraseVar  = "ENGINE_PASSPHRASE"
+
+	// The Argon2id costs belong to the envelope's version, so that a file can
+	// neither weaken them nor exhaust memory.
+	argonPasses  = 3
+	argonKiB     = 64 << 10
+	argonThreads = 4
+)
+
+// NewPassphrase returns an encrypter that derives its keys with Argon2id.
+func NewPassphrase(phrase string) (Encrypter, error) {
+	if phrase == "" {
+		return nil, errors.New("a passphrase cannot be empty")
+	}
+	derive := func(salt []byte) []byte {
+		return argon2.IDKey([]byte(phrase), salt, argonPasses, argonKiB, argonThreads, KeySize)
+	}
+	return &passphrase{derive: derive, keys: map[string][]byte{}}, nil
+}
+
+func passphraseFromEnv(_ context.Context, c Config) (Encrypter, error) {
+	phrase := c.env(passphraseVar)
+	if phrase == "" {
+		return nil, fmt.Errorf("the encryption type is %q but %s is not set", passphraseType, passphraseVar)
+	}
+	return NewPassphrase(phrase)
+}
+
+type passphrase struct {
+	derive func(salt []byte) []byte
+
+	mu   sync.Mutex
+	keys map[string][]byte // by salt
+	salt []byte            // the first one met seals too, so a run derives one key
+}
+
+func (*passphrase) Type() string { return passphraseType }
+
+func (p *passphrase) SealingKey(context.Context) (key, ref []byte, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.salt == nil {
+		p.salt = random(saltSize)
+	}
+	return p.key(p.salt), p.salt, nil
+}
+
+func (p *passphrase) OpeningKey(_ context.Context, salt []byte) ([]byte, error) {
+	if len(salt) != saltSize {
+		return nil, fmt.Errorf("%w: its salt has the wrong length", ErrDamaged)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.salt == nil {
+		p.salt = salt
+	}
+	return p.key(salt), nil
+}
+
+func (p *passphrase) key(salt []byte) []byte {
+	if p.keys[string(salt)] == nil {
+		p.keys[string(salt)] = p.derive(salt)
+	}
+	return p.keys[string(salt)]
+}

@@ -1,0 +1,189 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/engine/engine/stateref"
+)
+
+// A stored snapshot is lines of JSON: its Revision, its extras, and then one line
+// for each object. That is a Put without attributes, a tab, and the attributes,
+// which are most of the bytes and so are never scanned. Lines are coded in parallel.
+
+// A Revision describes one stored snapshot.
+type Revision struct {
+	ID        string    `json:"revision"`
+	Parent    string    `json:"parent,omitempty"`
+	Stack     string    `json:"stack"`
+	Lineage   string    `json:"lineage"`
+	Serial    uint64    `json:"serial"`
+	Time      time.Time `json:"time"`
+	Operation string    `json:"operation"`
+	Who       string    `json:"who"`
+	Objects   int       `json:"objects"`
+	// MovedTo is the URL to which [Store.Migrate] took the stack.
+	MovedTo string `json:"moved_to,omitempty"`
+	// Err says why [Store.History] knows no more than the ID.
+	Err error `json:"-"`
+}
+
+type extras struct {
+	Plan    string            `json:"plan,omitempty"`
+	Intents map[string]Intent `json:"intents,omitempty"`
+	Outputs map[string]Output `json:"outputs,omitempty"`
+}
+
+var newline = []byte("\n")
+
+func encodeSnapshot(rev Revision, s *Snapshot) ([]byte, error) {
+	puts := make([]Put, 0, len(s.Entries))
+	for a, e := range s.Entries {
+		for key, o := range e.Objects() {
+			puts = append(puts, Put{a, key, o})
+		}
+	}
+	rev.Objects = len(puts)
+	lines := make([][]byte, 2+len(puts))
+	var err error
+	if lines[0], err = json.Marshal(rev); err != nil {
+		return nil, err
+	}
+	if lines[1], err = json.Marshal(extras{s.Plan, s.Intents, s.Outputs}); err != nil {
+		return nil, err
+	}
+	objects := lines[2:]
+	err = inParallel(len(puts), func(i int) (err error) {
+		objects[i], err = encodeObject(puts[i])
+		return err
+	})
+	slices.SortFunc(objects, bytes.Compare)
+	return bytes.Join(lines, newline), err
+}
+
+func encodeObject(p Put) ([]byte, error) {
+	bare := *p.Object
+	attributes := bare.Attributes
+	bare.Attributes, p.Object = nil, &bare
+	line, err := json.Marshal(&p)
+	if err == nil && bytes.IndexByte(attributes, '\n') >= 0 {
+		attributes, err = json.Marshal(attributes)
+	}
+	return slices.Concat(line, []byte("\t"), attributes), err
+}
+
+func decodeRevision(data []byte) (rev Revision, rest []byte, err error) {
+	line, rest, _ := bytes.Cut(data, newline)
+	if json.Unmarshal(line, &rev) != nil || rev.ID == "" || rev.Lineage == "" || rev.Objects < 0 {
+		return Revision{}, nil, damaged("snapshot", "its first line is not valid")
+	}
+	return rev, rest, nil
+}
+
+// decodeSnapshot reads what follows the line of rev. The result keeps parts of data.
+func decodeSnapshot(rev Revision, data []byte) (*Snapshot, error) {
+	lines := bytes.Split(data, newline)
+	s := NewSnapshot(rev.Stack)
+	x := extras{Intents: s.Intents, Outputs: s.Outputs}
+	if json.Unmarshal(lines[0], &x) != nil || x.Intents == nil || x.Outputs == nil || checkOutputs(x.Outputs) != nil {
+		return nil, damaged("snapshot", "its intents or outputs are not valid")
+	}
+	s.Lineage, s.Revision, s.Serial, s.Plan = rev.Lineage, rev.ID, rev.Serial, x.Plan
+	if lines = lines[1:]; len(lines) != rev.Objects {
+		return nil, damaged("snapshot", fmt.Sprintf("it has %d objects of %d", len(lines), rev.Objects))
+	}
+	puts := make([]Put, len(lines))
+	err := inParallel(len(lines), func(i int) error {
+		line, attributes, _ := bytes.Cut(lines[i], []byte("\t"))
+		p := &puts[i]
+		if json.Unmarshal(line, p) != nil || p.Object == nil || checkAddress(p.Address) != nil {
+			return damaged("snapshot", fmt.Sprintf("object %d is not valid", i+1))
+		}
+		if len(attributes) > 0 {
+			p.Object.Attributes = slices.Clip(attributes)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.Entries = make(map[stateref.Address]*Entry, len(puts))
+	for _, p := range puts {
+		if s.Object(p.Address, p.Deposed) != nil {
+			return nil, damaged("snapshot", "it holds "+p.Address.String()+" twice")
+		}
+		s.put(p)
+	}
+	return s, nil
+}
+
+// A journal segment is lines of JSON too: its place, then one Record a line. The
+// place is sealed with the records, so they cannot be reordered or moved.
+type place struct {
+	Stack    string `json:"stack"`
+	Revision string `json:"revision"`
+	First    int    `json:"first"` // the number of records before it
+}
+
+// encodeRecords returns a line for each record, each with the newline before it.
+func encodeRecords(records []Record) ([]byte, error) {
+	var b bytes.Buffer
+	b.WriteByte('\n')
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false) // attributes must read back as they do from a snapshot
+	for i := range records {
+		if err := checkRecord(records[i]); err != nil {
+			return nil, err
+		}
+		if err := enc.Encode(&records[i]); err != nil {
+			return nil, err
+		}
+	}
+	return b.Bytes()[:b.Len()-1], nil
+}
+
+func encodeSegment(at place, lines []byte) ([]byte, error) {
+	first, err := json.Marshal(at)
+	return append(first, lines...), err
+}
+
+func decodeSegment(data []byte) (at place, records []Record, err error) {
+	lines := bytes.Split(data, newline)
+	if json.Unmarshal(lines[0], &at) != nil || len(lines) == 1 {
+		return at, nil, damaged("journal", "a segment's first line is not valid")
+	}
+	records = make([]Record, len(lines)-1)
+	for i, line := range lines[1:] {
+		if json.Unmarshal(line, &records[i]) != nil || checkRecord(records[i]) != nil {
+			return at, nil, damaged("journal", fmt.Sprintf("record %d is not valid", at.First+i+1))
+		}
+	}
+	return at, records, nil
+}
+
+// damaged leaves out the parser's own message, which may quote a secret.
+func damaged(what, why string) error { return fmt.Errorf("the %s is %w: %s", what, ErrDamaged, why) }
+
+// inParallel calls do for 0 to n-1 on every core.
+func inParallel(n int, do func(i int) error) error {
+	const batch = 256
+	var g errgroup.Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for from := 0; from < n; from += batch {
+		g.Go(func() error {
+			for i := from; i < min(from+batch, n); i++ {
+				if err := do(i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return g.Wait()
+}

@@ -1,0 +1,85 @@
+package state
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/safefile"
+)
+
+// A recovery is the content of a recovery file.
+type recovery struct {
+	Stack   string   `json:"stack"`
+	After   Position `json:"after"` // the last that was known to be durable
+	Changes []change `json:"changes"`
+}
+
+// A change is an unsent record, with what each of its puts replaced.
+type change struct {
+	Record Record    `json:"record"`
+	Before []*Object `json:"before,omitempty"`
+}
+
+func newChange(s *Snapshot, r Record) change {
+	c := change{Record: r}
+	for _, p := range r.Puts {
+		c.Before = append(c.Before, s.Object(p.Address, p.Deposed))
+	}
+	return c
+}
+
+// A RecoveryError says that the backend failed during a run, and where the
+// records are that it did not take.
+type RecoveryError struct {
+	File    string
+	Records int
+	Cause   error
+}
+
+func (e *RecoveryError) Error() string {
+	return fmt.Sprintf("%v\n%d unsent record(s) are saved in a recovery file. When the backend is back, and before another apply, run:\n  engine state recover %s",
+		e.Cause, e.Records, e.File)
+}
+
+func (e *RecoveryError) Unwrap() error { return e.Cause }
+
+func (s *Store) saveRecovery(ctx context.Context, r recovery, cause error) error {
+	data, err := json.Marshal(r)
+	if err == nil {
+		data, err = encrypt.Seal(ctx, s.Encrypter, encrypt.KindRecovery, data)
+	}
+	if err == nil {
+		// The disk that holds the project may be the very thing that failed.
+		for _, dir := range []string{cmp.Or(s.RecoveryDir, "."), os.TempDir()} {
+			path := filepath.Join(dir, "engine-"+s.Stack+"-"+newID()+".recovery")
+			failure := safefile.MkdirAll(dir)
+			if failure == nil {
+				failure = safefile.Write(path, data)
+			}
+			if failure == nil {
+				return &RecoveryError{path, len(r.Changes), cause}
+			}
+			err = errors.Join(err, failure)
+		}
+	}
+	return fmt.Errorf("%w\nNo recovery file could be written either, so the next plan will report the unfinished changes: %w", cause, err)
+}
+
+func decodeRecovery(data []byte) (recovery, error) {
+	var r recovery
+	if json.Unmarshal(data, &r) != nil {
+		return r, damaged("recovery file", "it is not valid JSON")
+	}
+	for i, c := range r.Changes {
+		if len(c.Before) != len(c.Record.Puts) || checkRecord(c.Record) != nil {
+			return r, damaged("recovery file", fmt.Sprintf("record %d is not valid", i+1))
+		}
+	}
+	return r, nil
+}

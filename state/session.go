@@ -1,0 +1,117 @@
+package state
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/engine/engine/encrypt"
+)
+
+// A session is a held lock and the state under it.
+type session struct {
+	store  *Store
+	lock   Lock
+	holder Holder
+	snap   *Snapshot
+	rev    Revision // zero before the first commit
+}
+
+// begin takes the lock and reads the state.
+func (s *Store) begin(ctx context.Context, operation string) (*session, error) {
+	x, err := s.acquire(ctx, operation)
+	if err != nil {
+		return nil, err
+	}
+	if x.snap, x.rev, err = s.load(ctx, s.open); err == nil {
+		err = s.refuseMoved(x.rev)
+	}
+	if err != nil {
+		x.end(ctx)
+		return nil, err
+	}
+	return x, nil
+}
+
+// acquire takes the lock, waiting past the timeout only to learn whether the
+// holder is alive.
+func (s *Store) acquire(ctx context.Context, operation string) (*session, error) {
+	host, _ := os.Hostname()
+	who := cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), fmt.Sprint("uid ", os.Getuid())) + "@" + host
+	holder := Holder{ID: newID(), Who: who, PID: os.Getpid(), Operation: operation}
+	deadline, told := time.Now().Add(s.LockTimeout), false
+	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
+		holder.Since = time.Now().UTC()
+		lock, err := s.Backend.Lock(ctx, holder)
+		locked, held := errors.AsType[*LockedError](err)
+		switch {
+		case err == nil:
+			return &session{store: s, lock: lock, holder: holder}, nil
+		case !held:
+			return nil, fmt.Errorf("cannot lock the state at %s: %w", s.Backend, err)
+		case !locked.Unconfirmed && !time.Now().Before(deadline):
+			return nil, fmt.Errorf("%w: try again when it has finished, or wait with -lock-timeout", err)
+		case !told && s.Waiting != nil:
+			told = true
+			s.Waiting(locked.Holder)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("%w: %w", err, ctx.Err())
+		case <-time.After(pause):
+		}
+	}
+}
+
+// end releases the lock. A failure needs no report, since locks free themselves.
+func (x *session) end(ctx context.Context) { _ = x.lock.Release(context.WithoutCancel(ctx)) }
+
+// checkpoint makes sure that the state as found is a stored revision with an
+// empty journal, to append to or roll back to.
+func (x *session) checkpoint(ctx context.Context) error {
+	switch {
+	case x.snap.Revision == "":
+		return x.commit(ctx, x.snap, Revision{Operation: "init"})
+	case x.snap.Journal > 0:
+		return x.commit(ctx, x.snap, Revision{Operation: "interrupted run"})
+	}
+	return nil
+}
+
+// commit stores snap as the next revision, and moves its Position there. It fills
+// in rev, but for the Operation and MovedTo.
+func (x *session) commit(ctx context.Context, snap *Snapshot, rev Revision) error {
+	rev.ID, rev.Parent, rev.Stack = newID(), x.rev.ID, x.store.Stack
+	rev.Lineage = cmp.Or(snap.Lineage, x.rev.Lineage, newID())
+	rev.Serial = max(snap.Serial, x.rev.Serial) + 1
+	rev.Time, rev.Who = time.Now().UTC(), x.holder.Who
+	snap.Settle()
+	data, err := encodeSnapshot(rev, snap)
+	if err == nil {
+		data, err = encrypt.Seal(ctx, x.store.Encrypter, encrypt.KindSnapshot, data)
+	}
+	if err == nil {
+		err = x.lock.Commit(ctx, rev.ID, data)
+	}
+	if err != nil {
+		return x.writeError(err)
+	}
+	snap.Stack, snap.Serial, snap.Position = rev.Stack, rev.Serial, Position{Lineage: rev.Lineage, Revision: rev.ID}
+	x.snap, x.rev = snap, rev
+	return nil
+}
+
+func (x *session) writeError(err error) error {
+	return fmt.Errorf("cannot write the state at %s: %w", x.store.Backend, err)
+}
+
+// ulid's default entropy is seeded by the clock, which racing processes may share.
+var entropy = &ulid.LockedMonotonicReader{MonotonicReader: ulid.Monotonic(rand.Reader, 0)}
+
+func newID() string { return ulid.MustNew(ulid.Now(), entropy).String() }
