@@ -1,0 +1,134 @@
+package cfg
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/inputs"
+	"github.com/engine/engine/stateref"
+)
+
+// InputOptions say where values come from, strongest first. Within a list, the
+// last wins.
+type InputOptions struct {
+	Vars     []string // name=value
+	VarFiles []string // absolute, or relative to Dir
+	Environ  []string // as from os.Environ
+	Stack    *Stack
+
+	Dir string
+	// Terraform adds, below all others, what Terraform reads for a root module:
+	// *.auto.tfvars, terraform.tfvars and TF_VAR_ variables.
+	Terraform bool
+}
+
+// Inputs holds the values given for a program's inputs.
+type Inputs struct{ layers []layer } // weakest first
+
+type layer struct {
+	inputs.Map
+	unused severity
+}
+
+// A severity is what becomes of a value that no input takes.
+type severity int
+
+const (
+	ignore severity = iota // the environment serves many projects
+	warn
+	refuse
+)
+
+// LoadInputs reads every file that o names, and reports all their faults together.
+func LoadInputs(o InputOptions) (*Inputs, error) {
+	in := &Inputs{}
+	var errs []error
+	addFiles := func(files []string, unused severity) {
+		for _, file := range files {
+			given, err := readVarFile(o.Dir, file)
+			in.layers, errs = append(in.layers, layer{given, unused}), append(errs, err)
+		}
+	}
+	inFiles := refuse
+	if o.Terraform {
+		inFiles = warn // Terraform's users share one file among modules
+		in.layers = append(in.layers, layer{fromEnviron(o.Environ, "TF_VAR_"), ignore})
+		addFiles(terraformVarFiles(o.Dir), warn)
+	}
+	if o.Stack != nil {
+		in.layers = append(in.layers, layer{o.Stack.inputs, refuse})
+	}
+	in.layers = append(in.layers, layer{fromEnviron(o.Environ, "ENGINE_INPUT_"), ignore})
+	addFiles(o.VarFiles, inFiles)
+	flags, err := fromFlags(o.Vars)
+	in.layers = append(in.layers, layer{flags, refuse})
+	return in, errors.Join(append(errs, err)...)
+}
+
+// Lookup returns the strongest value given for name.
+func (in *Inputs) Lookup(name string) (inputs.Given, bool) {
+	for _, l := range slices.Backward(in.layers) {
+		if g, ok := l.Lookup(name); ok {
+			return g, true
+		}
+	}
+	return inputs.Given{}, false
+}
+
+// Unused reports the values in flags and files that no declared input takes.
+func (in *Inputs) Unused(declared []string) diag.List {
+	var problems diag.List
+	for _, l := range in.layers {
+		if l.unused == ignore {
+			continue
+		}
+		for _, d := range l.Unused(declared) {
+			d.Warning = l.unused == warn
+			problems = append(problems, d)
+		}
+	}
+	return problems
+}
+
+func fromEnviron(environ []string, prefix string) inputs.Map {
+	given := inputs.Map{}
+	for _, pair := range environ {
+		variable, text, _ := strings.Cut(pair, "=")
+		if name, ok := strings.CutPrefix(variable, prefix); ok {
+			given[name] = inputs.Given{Text: text, Origin: diag.Pos{File: variable}}
+		}
+	}
+	return given
+}
+
+func fromFlags(vars []string) (inputs.Map, error) {
+	given := inputs.Map{}
+	for i, pair := range vars {
+		name, text, ok := strings.Cut(pair, "=")
+		if !ok || !stateref.ValidName(name) {
+			// The flag is counted, not quoted: it may be a secret that lost its name.
+			return nil, diag.Errorf(diag.Pos{}, "bad-var", "-var number %d is not of the form name=value", i+1).
+				WithHint("Write -var env=prod, with no space around the =.")
+		}
+		given[name] = inputs.Given{Text: text, Origin: diag.Pos{File: "-var " + name}}
+	}
+	return given, nil
+}
+
+// terraformVarFiles lists the files that Terraform reads unasked, in its order.
+func terraformVarFiles(dir string) []string {
+	entries, _ := os.ReadDir(dir) // loading the module reports a bad folder
+	var named, auto []string
+	for _, e := range entries {
+		switch base := strings.TrimSuffix(e.Name(), ".json"); {
+		case base == "terraform.tfvars":
+			named = append(named, e.Name())
+		case strings.HasSuffix(base, ".auto.tfvars"):
+			auto = append(auto, e.Name())
+		}
+	}
+	return append(named, auto...)
+}

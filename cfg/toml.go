@@ -1,0 +1,114 @@
+package cfg
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/inputs"
+)
+
+// A tomlDoc is a decoded file with what decoding drops, by dotted key.
+type tomlDoc struct {
+	file     string
+	values   map[string]any
+	places   map[string]diag.Pos
+	spelling map[string]string // of floats: 1.10 given to a string stays "1.10"
+}
+
+func decodeTOML(file, text string, into any) error {
+	err := toml.Unmarshal([]byte(text), into)
+	if err == nil {
+		return nil
+	}
+	pos := diag.Pos{File: file}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, col := bad.Position()
+		pos.Line, pos.Col = int32(line), int32(col)
+	}
+	return diag.Errorf(pos, "bad-toml", "this is not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: ")).
+		WithHint(`Write one name = value a line, each name once, with text in straight quotes: env = "prod".`)
+}
+
+func parseTOML(file, text string) (*tomlDoc, error) {
+	doc := &tomlDoc{file: file, places: map[string]diag.Pos{}, spelling: map[string]string{}}
+	if err := decodeTOML(file, text, &doc.values); err != nil {
+		return nil, err
+	}
+	var p unstable.Parser
+	p.Reset([]byte(text))
+	table, at := "", cursor{text: text, pos: diag.Pos{File: file, Line: 1, Col: 1}}
+	for p.NextExpression() {
+		if e := p.Expression(); e.Kind == unstable.KeyValue {
+			doc.noteValue(&at, table, e)
+		} else {
+			table = doc.noteKey(&at, "", e) + "."
+		}
+	}
+	return doc, p.Error()
+}
+
+func (d *tomlDoc) noteValue(at *cursor, prefix string, e *unstable.Node) {
+	path := d.noteKey(at, prefix, e)
+	switch v := e.Value(); v.Kind {
+	case unstable.Float:
+		d.spelling[path] = string(v.Data)
+	case unstable.InlineTable:
+		for it := v.Children(); it.Next(); {
+			d.noteValue(at, path+".", it.Node())
+		}
+	}
+}
+
+func (d *tomlDoc) noteKey(at *cursor, prefix string, e *unstable.Node) (path string) {
+	for it := e.Key(); it.Next(); prefix = path + "." {
+		path = prefix + string(it.Node().Data)
+		if _, seen := d.places[path]; !seen {
+			d.places[path] = at.advance(int(it.Node().Raw.Offset))
+		}
+	}
+	return path
+}
+
+func (d *tomlDoc) at(path string) diag.Pos {
+	if pos, ok := d.places[path]; ok {
+		return pos
+	}
+	return diag.Pos{File: d.file}
+}
+
+// inputs converts the table whose keys begin with prefix.
+func (d *tomlDoc) inputs(table map[string]any, prefix string) (inputs.Map, error) {
+	given := inputs.Map{}
+	for name, raw := range table {
+		g := inputs.Given{Text: d.spelling[prefix+name], Origin: d.at(prefix + name)}
+		var err error
+		if g.Value, err = toValue(raw); err != nil {
+			return nil, badValue(g.Origin, name, err)
+		}
+		given[name] = g
+	}
+	return given, nil
+}
+
+// A cursor turns rising byte offsets into positions in one pass over the text.
+type cursor struct {
+	text   string
+	offset int
+	pos    diag.Pos
+}
+
+func (c *cursor) advance(offset int) diag.Pos {
+	passed := c.text[c.offset:max(offset, c.offset)]
+	c.offset += len(passed)
+	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
+		c.pos.Line += int32(strings.Count(passed, "\n"))
+		c.pos.Col, passed = 1, passed[last+1:]
+	}
+	c.pos.Col += int32(utf8.RuneCountInString(passed))
+	return c.pos
+}

@@ -1,0 +1,65 @@
+package cfg
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/diag"
+)
+
+// toValue converts what the TOML and YAML decoders produce.
+func toValue(raw any) (cty.Value, error) {
+	switch v := raw.(type) {
+	case nil:
+		return cty.NullVal(cty.DynamicPseudoType), nil
+	case bool:
+		return cty.BoolVal(v), nil
+	case string:
+		return cty.StringVal(v), nil
+	case int, int64, uint64:
+		return cty.ParseNumberVal(fmt.Sprint(v))
+	case float64:
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return cty.NilVal, errors.New("a number must be finite")
+		}
+		return cty.ParseNumberVal(strconv.FormatFloat(v, 'g', -1, 64))
+	case time.Time:
+		return cty.StringVal(v.Format(time.RFC3339Nano)), nil
+	case fmt.Stringer: // TOML's local dates and times
+		return cty.StringVal(v.String()), nil
+	case []any:
+		return toTuple(v)
+	case map[string]any:
+		return toObject(v)
+	}
+	return cty.NilVal, errors.New("keys must be strings")
+}
+
+func toTuple(raw []any) (v cty.Value, err error) {
+	items := make([]cty.Value, len(raw))
+	for i, item := range raw {
+		if items[i], err = toValue(item); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	return cty.TupleVal(items), nil
+}
+
+func toObject(raw map[string]any) (v cty.Value, err error) {
+	fields := make(map[string]cty.Value, len(raw))
+	for name, item := range raw {
+		if fields[name], err = toValue(item); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	return cty.ObjectVal(fields), nil
+}
+
+func badValue(pos diag.Pos, name string, err error) error {
+	return diag.Errorf(pos, "bad-input", "bad value for the input %q: %v", name, err)
+}

@@ -1,0 +1,74 @@
+package inputs
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/typecheck"
+)
+
+// maxOpeners keeps HCL's recursive parsers within the stack.
+const maxOpeners = 100_000
+
+// CheckNesting refuses text that could nest too deeply to parse.
+func CheckNesting(text string) error {
+	n := 0
+	for _, opener := range []string{"(", "[", "{", "!", "-", "?"} {
+		n += strings.Count(text, opener)
+	}
+	if n > maxOpeners {
+		return fmt.Errorf("it is over the nesting limit of %d brackets and operators", maxOpeners)
+	}
+	return nil
+}
+
+// As converts g to t. Text is taken as it stands for a string, number or bool,
+// and as JSON or HCL for a collection. The error never quotes the value.
+func (g Given) As(t typecheck.Type) (cty.Value, error) {
+	ty, v := t.Cty(), g.Value
+	fromFile := v.Type() != cty.NilType
+	switch {
+	case fromFile && (g.Text == "" || ty != cty.String):
+	case ty == cty.String, ty == cty.DynamicPseudoType && !looksLikeCollection(g.Text):
+		v = cty.StringVal(g.Text)
+	case ty == cty.Bool:
+		v = cty.StringVal(strings.ToLower(strings.TrimSpace(g.Text))) // Starlark spells it True
+	case ty == cty.Number:
+		v = cty.StringVal(strings.TrimSpace(g.Text))
+	default:
+		var err error
+		if v, err = parseCollection(g.Text, t); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	return t.Convert(v)
+}
+
+func looksLikeCollection(text string) bool {
+	return strings.IndexAny(strings.TrimSpace(text), "[{") == 0
+}
+
+func parseCollection(text string, t typecheck.Type) (cty.Value, error) {
+	if err := CheckNesting(text); err != nil {
+		return cty.NilVal, err
+	}
+	var expr hcl.Expression
+	var problems hcl.Diagnostics
+	if data := []byte(text); json.Valid(data) { // first, since HCL would interpolate "${...}"
+		expr, problems = hcljson.ParseExpression(data, "")
+	} else {
+		expr, problems = hclsyntax.ParseExpression(data, "", hcl.InitialPos)
+	}
+	if !problems.HasErrors() {
+		if v, problems := expr.Value(nil); !problems.HasErrors() {
+			return v, nil
+		}
+	}
+	return cty.NilVal, fmt.Errorf(`a %s is written as JSON or HCL, such as ["a", "b"] or {port = 80}, in single quotes for the shell`, t)
+}
