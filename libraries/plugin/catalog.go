@@ -1,0 +1,125 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/libraries/plugin/internal/wire"
+	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/typecheck"
+)
+
+// schemas is all that a provider says about itself, with each type still encoded.
+type schemas struct {
+	Protocol   int
+	Reply      wire.SchemaReply
+	Identities map[string]wire.IdentitySchema
+}
+
+func askForSchemas(ctx context.Context, conn wire.Conn) (*schemas, error) {
+	reply, err := wire.GetSchema.Call(ctx, conn, wire.Empty{})
+	if err != nil {
+		return nil, err
+	}
+	identities, err := wire.GetIdentitySchemas.Call(ctx, conn, wire.Empty{})
+	if err != nil && status.Code(err) != codes.Unimplemented {
+		return nil, err
+	}
+	for _, d := range diagnostics(append(reply.Diagnostics, identities.Diagnostics...)) {
+		if !d.Warning {
+			return nil, errors.New(d.Summary + ": " + d.Detail)
+		}
+	}
+	reply.Diagnostics = nil
+	return &schemas{conn.Version, reply, identities.Schemas}, nil
+}
+
+// A catalog decodes each type's schema when it is first asked for.
+type catalog struct {
+	all          *schemas
+	config, meta *typecheck.Block
+	functions    map[string]*libraries.Function
+	decoded      sync.Map // typeKey to *libraries.Schema
+	decoding     sync.Mutex
+}
+
+type typeKey struct {
+	kind stateref.Kind
+	name string
+}
+
+func newCatalog(all *schemas) (*catalog, error) {
+	c := &catalog{all: all, functions: map[string]*libraries.Function{}}
+	config, err := decodeSchema(all.Protocol, all.Reply.Provider)
+	if err != nil {
+		return nil, err
+	}
+	c.config = config.Block
+	if len(all.Reply.Meta) > 0 {
+		meta, err := decodeSchema(all.Protocol, all.Reply.Meta)
+		if err != nil {
+			return nil, err
+		}
+		c.meta = meta.Block
+	}
+	for name, f := range all.Reply.Functions {
+		if c.functions[name], err = convertFunction(f); err != nil {
+			return nil, fmt.Errorf("function %s: %w", name, err)
+		}
+	}
+	return c, nil
+}
+
+func (c *catalog) Config() *typecheck.Block                  { return c.config }
+func (c *catalog) Meta() *typecheck.Block                    { return c.meta }
+func (c *catalog) Functions() map[string]*libraries.Function { return c.functions }
+
+func (c *catalog) Types(kind stateref.Kind) []string {
+	return slices.Sorted(maps.Keys(c.encoded(kind)))
+}
+
+func (c *catalog) encoded(kind stateref.Kind) map[string]wire.Encoded {
+	switch kind {
+	case stateref.Resource:
+		return c.all.Reply.Resources
+	case stateref.Data:
+		return c.all.Reply.Data
+	case stateref.Ephemeral:
+		return c.all.Reply.Ephemerals
+	}
+	return nil
+}
+
+func (c *catalog) Schema(kind stateref.Kind, name string) (*libraries.Schema, error) {
+	key := typeKey{kind, name}
+	if known, ok := c.decoded.Load(key); ok {
+		return known.(*libraries.Schema), nil
+	}
+	data, ok := c.encoded(kind)[name]
+	if !ok {
+		return nil, nil
+	}
+	c.decoding.Lock()
+	defer c.decoding.Unlock()
+	if known, ok := c.decoded.Load(key); ok {
+		return known.(*libraries.Schema), nil
+	}
+	schema, err := decodeSchema(c.all.Protocol, data)
+	if identity, ok := c.all.Identities[name]; ok && err == nil && kind == stateref.Resource {
+		schema.IdentityVersion = identity.Version
+		schema.Identity, err = convertIdentity(identity)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the provider's schema for %s is bad: %w", name, err)
+	}
+	c.decoded.Store(key, schema)
+	return schema, nil
+}

@@ -1,0 +1,150 @@
+package process
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// A child is go-plugin's runner for one provider. Unlike the stock runner it ends
+// the provider's own children too, and never waits long for one that holds a pipe.
+type child struct {
+	path, dir, socketDir string
+	env                  []string
+
+	stdout, stderr *os.File
+	exited         chan struct{} // closed once status is set
+	drained        chan struct{} // closed once all output has been read too
+	status         string
+
+	mu     sync.Mutex
+	pid    int
+	group  *group
+	killed bool
+}
+
+func newChild() *child {
+	return &child{exited: make(chan struct{}), drained: make(chan struct{})}
+}
+
+func (c *child) Start(context.Context) error {
+	stdout, stdoutEnd, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer stdoutEnd.Close()
+	stderr, stderrEnd, err := os.Pipe()
+	if err != nil {
+		stdout.Close()
+		return err
+	}
+	defer stderrEnd.Close()
+	c.stdout, c.stderr = stdout, stderr
+
+	started := make(chan error)
+	go c.run(stdoutEnd, stderrEnd, started)
+	if err = <-started; err != nil {
+		c.closePipes()
+	}
+	return err
+}
+
+func (c *child) run(stdout, stderr *os.File, started chan<- error) {
+	// Linux sends the parent-death signal when the starting thread ends, so hold it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cmd, err := c.launch(stdout, stderr)
+	started <- err
+	if err != nil {
+		return
+	}
+	_ = cmd.Wait() // the state says how it ended
+	c.kill()
+	c.status = cmd.ProcessState.String()
+	close(c.exited)
+	select {
+	case <-c.drained:
+	case <-time.After(Grace / 4): // a daemon that left the group may hold the pipes
+	}
+	c.closePipes()
+}
+
+func (c *child) launch(stdout, stderr *os.File) (*exec.Cmd, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for attempt := 0; !c.killed; attempt++ {
+		cmd := exec.Command(c.path)
+		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.dir, c.env, stdout, stderr
+		var err error
+		if c.group, err = startGroup(cmd, c.socketDir); err == nil {
+			c.pid = cmd.Process.Pid
+			return cmd, nil
+		}
+		// A file that was just unpacked is busy while a concurrent fork holds it open.
+		if !errors.Is(err, syscall.ETXTBSY) || attempt == 50 {
+			return nil, err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return nil, context.Canceled
+}
+
+// kill ends the process and its children, or keeps it from starting.
+func (c *child) kill() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.group != nil && !c.killed {
+		c.group.kill()
+	}
+	c.killed = true
+}
+
+func (c *child) started() bool { return c.ID() != "" }
+
+func (c *child) closePipes() {
+	c.stdout.Close()
+	c.stderr.Close()
+}
+
+func (c *child) removeSocket() { _ = os.RemoveAll(c.socketDir) }
+
+// Wait is called by go-plugin after it has read both pipes to their end.
+func (c *child) Wait(context.Context) error {
+	<-c.exited
+	close(c.drained)
+	return nil
+}
+
+func (c *child) Kill(context.Context) error {
+	c.kill()
+	return nil
+}
+
+func (c *child) ID() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pid == 0 {
+		return ""
+	}
+	return strconv.Itoa(c.pid)
+}
+
+func (c *child) Name() string                    { return c.path }
+func (c *child) Stdout() io.ReadCloser           { return c.stdout }
+func (c *child) Stderr() io.ReadCloser           { return c.stderr }
+func (c *child) Diagnose(context.Context) string { return "" }
+
+func (c *child) PluginToHost(network, address string) (string, string, error) {
+	return network, address, nil
+}
+
+func (c *child) HostToPlugin(network, address string) (string, string, error) {
+	return network, address, nil
+}

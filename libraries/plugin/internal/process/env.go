@@ -1,0 +1,32 @@
+package process
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+)
+
+// environment returns ours with the provider's settings. The last entry for a name wins.
+func environment(providerType string, level hclog.Level) []string {
+	env := os.Environ()
+	if os.Getenv("GOGC") == "" {
+		env = append(env, "GOGC=400")
+	}
+	// Providers log everything unless told otherwise, which costs more than their work.
+	name := strings.ToUpper(strings.ReplaceAll(providerType, "-", "_"))
+	return append(env, "TF_LOG_SDK="+level.String(), "TF_LOG_PROVIDER_"+name+"="+level.String(),
+		// Inherited when the engine itself runs under a plugin, and not meant for this one.
+		"PLUGIN_CLIENT_CERT=", "PLUGIN_MULTIPLEX_GRPC=")
+}
+
+// socketParent returns a folder in which a socket's path fits the limit of 104 bytes.
+func socketParent() string {
+	dir, err := filepath.Abs(os.TempDir())
+	if runtime.GOOS != "windows" && (err != nil || len(dir) > 60) {
+		return "/tmp"
+	}
+	return dir
+}

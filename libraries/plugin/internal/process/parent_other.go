@@ -1,0 +1,8 @@
+//go:build unix && !linux
+
+package process
+
+import "syscall"
+
+// dieWithParent leaves the job to the group's guard.
+func dieWithParent(*syscall.SysProcAttr) {}

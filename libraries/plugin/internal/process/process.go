@@ -1,0 +1,185 @@
+// Package process starts provider plugins, and sees that they end.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	goplugin "github.com/hashicorp/go-plugin"
+	"github.com/hashicorp/go-plugin/runner"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/engine/engine/libraries/plugin/internal/wire"
+)
+
+// Grace is how long a provider gets to acknowledge a stop, to exit, or to print its crash.
+const Grace = 2 * time.Second
+
+// Options describe a provider to start.
+type Options struct {
+	Type      string // "aws"
+	Path, Dir string
+	LogLevel  string
+	Log       io.Writer
+}
+
+// A Process is a running provider. It is safe for concurrent use.
+type Process struct {
+	Conn wire.Conn
+
+	child  *child // nil if somebody else started the provider
+	output output
+	close  func()
+}
+
+// Start runs the provider and connects to it. The process outlives ctx.
+func Start(ctx context.Context, opts Options) (*Process, error) {
+	p := &Process{child: newChild()}
+	client := goplugin.NewClient(p.config(opts))
+	p.close = sync.OnceFunc(func() { p.shutDown(client) })
+
+	stopWatching := context.AfterFunc(ctx, p.child.kill)
+	protocol, err := client.Client()
+	if !stopWatching() {
+		p.Close()
+		return nil, context.Cause(ctx)
+	}
+	if err != nil {
+		err = p.startError(err)
+		p.Close()
+		return nil, err
+	}
+	p.Conn = wire.Conn{GRPC: protocol.(*goplugin.GRPCClient).Conn, Version: client.NegotiatedVersion()}
+	return p, nil
+}
+
+func (p *Process) config(opts Options) *goplugin.ClientConfig {
+	level := hclog.LevelFromString(opts.LogLevel)
+	if level == hclog.NoLevel || opts.Log == nil {
+		level = hclog.Off
+	}
+	logger := hclog.New(&hclog.LoggerOptions{Name: "provider", Level: level, Output: opts.Log})
+	prints := logger.Named(opts.Type).StandardWriter(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug})
+	return &goplugin.ClientConfig{
+		HandshakeConfig: goplugin.HandshakeConfig{
+			MagicCookieKey:   "TF_PLUGIN_MAGIC_COOKIE",
+			MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+		},
+		VersionedPlugins: map[int]goplugin.PluginSet{5: {}, 6: {}},
+		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
+		// Elsewhere the socket is in a folder that only this user can enter.
+		AutoMTLS:         runtime.GOOS == "windows",
+		UnixSocketConfig: &goplugin.UnixSocketConfig{TempDir: socketParent()},
+		SkipHostEnv:      true,
+		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, socketDir string) (runner.Runner, error) {
+			p.child.path, p.child.dir, p.child.socketDir = opts.Path, opts.Dir, socketDir
+			p.child.env = append(environment(opts.Type, level), spec.Env...)
+			return p.child, nil
+		},
+		Logger:          logger,
+		Stderr:          &p.output,
+		SyncStdout:      prints,
+		SyncStderr:      prints,
+		GRPCDialOptions: dialOptions(),
+	}
+}
+
+// dialOptions suit a local socket. Fixed windows spare the pings that estimate bandwidth.
+func dialOptions() []grpc.DialOption {
+	return []grpc.DialOption{
+		grpc.WithStaticStreamWindowSize(16 << 20),
+		grpc.WithStaticConnWindowSize(64 << 20),
+		grpc.WithReadBufferSize(128 << 10),
+		grpc.WithWriteBufferSize(128 << 10),
+		grpc.WithIdleTimeout(0),
+		grpc.WithDisableRetry(),
+		grpc.WithDisableServiceConfig(),
+	}
+}
+
+func (p *Process) startError(err error) error {
+	if !p.child.started() {
+		return err
+	}
+	// After its first line go-plugin's message guesses at causes. The output is better.
+	reason, _, _ := strings.Cut(err.Error(), "\n")
+	if strings.HasSuffix(reason, "message: ") {
+		reason = "it exited without offering a connection"
+	}
+	return errors.New(strings.TrimSpace(reason + "\n" + p.Epitaph()))
+}
+
+// Attach connects to a provider that is already running. Close leaves it running.
+func Attach(network, address string, version int) (*Process, error) {
+	conn, err := grpc.NewClient("passthrough:///provider", append(dialOptions(),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, network, address)
+		}))...)
+	if err != nil {
+		return nil, err
+	}
+	return &Process{Conn: wire.Conn{GRPC: conn, Version: version}, close: func() { conn.Close() }}, nil
+}
+
+// Exited reports whether the process is known to have ended.
+func (p *Process) Exited() bool { return p.child != nil && isClosed(p.child.exited) }
+
+// Epitaph waits briefly for the process to end, then returns how it ended and
+// what it printed. It returns "" if the process is still running.
+func (p *Process) Epitaph() string {
+	if p.child == nil || !await(p.child.drained) {
+		return ""
+	}
+	text := fmt.Sprintf("Its process ended with %s.", p.child.status)
+	if printed := p.output.String(); printed != "" {
+		text += " It printed:\n\n" + printed
+	}
+	return text
+}
+
+// Close asks the provider to exit, and kills it and its children if it does not.
+func (p *Process) Close() { p.close() }
+
+func (p *Process) shutDown(client *goplugin.Client) {
+	done := make(chan struct{})
+	go func() {
+		client.Kill() // blocks for as long as a frozen provider lives
+		close(done)
+	}()
+	if !await(done) {
+		p.child.kill()
+		await(done)
+	}
+	p.child.removeSocket()
+}
+
+func await(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(Grace):
+		return false
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

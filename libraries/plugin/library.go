@@ -1,0 +1,191 @@
+// Package plugin runs Terraform and OpenTofu providers, over protocols 5 and 6.
+//
+// Start with [New]. A provider's schemas are cached on disk by package digest, so
+// a warm [Library.Catalog] starts no process. Each [Library.Open] starts one.
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/libraries/plugin/internal/process"
+	"github.com/engine/engine/libraries/plugin/internal/wire"
+)
+
+// Options describe an installed provider.
+type Options struct {
+	Info libraries.Info
+	// Path is the executable. It should be absolute.
+	Path string
+	// Dir is the provider's working folder.
+	Dir string
+	// CacheDir keeps schemas between runs. Without it or Info.Digest, none are kept.
+	CacheDir string
+	// LogLevel is trace, debug, info, warn or error. Anything else turns logs off.
+	LogLevel string
+	// Log takes the provider's logs, which may hold secrets.
+	Log io.Writer
+}
+
+// A Library is a provider plugin. It implements [libraries.Library].
+type Library struct {
+	opts     Options
+	attachTo *endpoint // set if somebody else runs the provider
+
+	loading sync.Mutex // held while the catalog loads
+	catalog *catalog
+
+	mu      sync.Mutex
+	spare   *process.Process // fetched the schemas, and is kept for the next Open
+	running map[*process.Process]bool
+	closed  bool
+}
+
+// New returns the library. It starts nothing.
+func New(opts Options) *Library {
+	return &Library{opts: opts, running: map[*process.Process]bool{}}
+}
+
+// Info returns what [New] was given.
+func (l *Library) Info() libraries.Info { return l.opts.Info }
+
+// Catalog returns the provider's schemas, from the cache if they are there.
+func (l *Library) Catalog(ctx context.Context) (libraries.Catalog, error) {
+	c, err := l.loadCatalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (l *Library) loadCatalog(ctx context.Context) (*catalog, error) {
+	l.loading.Lock()
+	defer l.loading.Unlock()
+	if l.catalog != nil {
+		return l.catalog, nil
+	}
+	file := cacheFile(l.opts)
+	all := readCache(file)
+	if all == nil {
+		var err error
+		if all, err = l.fetchSchemas(ctx); err != nil {
+			return nil, err
+		}
+		writeCache(file, all)
+	}
+	c, err := newCatalog(all)
+	if err != nil {
+		return nil, fmt.Errorf("provider %s has a bad schema: %w", l.opts.Info.Source, err)
+	}
+	l.catalog = c
+	return c, nil
+}
+
+func (l *Library) fetchSchemas(ctx context.Context) (*schemas, error) {
+	proc, err := l.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all, err := askForSchemas(ctx, proc.Conn)
+	if err != nil {
+		return nil, l.schemaError(ctx, proc, err)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.spare = proc
+	return all, nil
+}
+
+// schemaError ends a process that could not give its schemas.
+func (l *Library) schemaError(ctx context.Context, proc *process.Process, err error) error {
+	defer l.end(proc)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return fmt.Errorf("provider %s did not give its schemas: %s", l.opts.Info.Source, explain(proc, err))
+}
+
+// Open starts an instance of the provider.
+func (l *Library) Open(ctx context.Context) (libraries.Provider, error) {
+	c, err := l.loadCatalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	proc, err := l.take(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return &provider{newInstance(l, c, proc)}, nil
+}
+
+// take returns a process that is ready to be configured.
+func (l *Library) take(ctx context.Context, c *catalog) (*process.Process, error) {
+	l.mu.Lock()
+	proc := l.spare
+	l.spare = nil
+	l.mu.Unlock()
+	if proc != nil && !proc.Exited() {
+		return proc, nil
+	}
+	proc, err := l.start(ctx)
+	if err != nil || c.all.Reply.Capabilities.SchemaOptional {
+		return proc, err
+	}
+	// Older providers set themselves up in this call.
+	if _, err := wire.GetSchema.Call(ctx, proc.Conn, wire.Empty{}); err != nil {
+		return nil, l.schemaError(ctx, proc, err)
+	}
+	return proc, nil
+}
+
+func (l *Library) start(ctx context.Context) (proc *process.Process, err error) {
+	if to := l.attachTo; to != nil {
+		proc, err = process.Attach(to.Addr.Network, to.Addr.String, to.ProtocolVersion)
+	} else {
+		proc, err = process.Start(ctx, process.Options{
+			Type: libraries.SourceType(l.opts.Info.Source), Path: l.opts.Path, Dir: l.opts.Dir,
+			LogLevel: l.opts.LogLevel, Log: l.opts.Log,
+		})
+	}
+	if err == nil && !l.track(proc) {
+		proc.Close()
+		err = errors.New("its library is closed")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot start provider %s: %w", l.opts.Info.Source, err)
+	}
+	return proc, nil
+}
+
+func (l *Library) track(proc *process.Process) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.closed {
+		l.running[proc] = true
+	}
+	return !l.closed
+}
+
+func (l *Library) end(proc *process.Process) {
+	proc.Close()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.running, proc)
+}
+
+// Close ends every process of the library, open instances included, in bounded time.
+func (l *Library) Close() error {
+	var ending sync.WaitGroup
+	l.mu.Lock()
+	l.closed, l.spare = true, nil
+	for proc := range l.running {
+		ending.Go(func() { l.end(proc) })
+	}
+	l.mu.Unlock()
+	ending.Wait()
+	return nil
+}

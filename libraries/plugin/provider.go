@@ -1,0 +1,131 @@
+package plugin
+
+import (
+	"context"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/libraries/plugin/internal/wire"
+	"github.com/engine/engine/stateref"
+)
+
+// terraformVersion is what we claim to be, since providers check it.
+const terraformVersion = "1.13.0"
+
+var capabilities = wire.ClientCapabilities{WriteOnly: true}
+
+// A provider turns the calls of [libraries.Provider] into those of the protocol.
+type provider struct{ *instance }
+
+func (p *provider) source() string { return p.library.opts.Info.Source }
+
+func (p *provider) ValidateConfig(ctx context.Context, config cty.Value) libraries.Diagnostics {
+	c := &call{provider: p, ctx: ctx}
+	request := wire.ValidateConfigRequest{Config: c.encode(config, p.catalog.config.Type())}
+	c.report(send(c, wire.ValidateConfig, request).Diagnostics, nil)
+	return c.diags
+}
+
+func (p *provider) Configure(ctx context.Context, config cty.Value) libraries.Diagnostics {
+	c := &call{provider: p, ctx: ctx}
+	request := wire.ConfigureRequest{
+		TerraformVersion: terraformVersion, Config: c.encode(config, p.catalog.config.Type()), Client: capabilities,
+	}
+	p.remember(&request)
+	c.report(send(c, wire.Configure, request).Diagnostics, nil)
+	return c.diags
+}
+
+func (p *provider) Validate(ctx context.Context, kind stateref.Kind, typ string, config cty.Value) libraries.Diagnostics {
+	c := p.begin(ctx, kind, typ)
+	var reply wire.Reply
+	switch value := c.value(config); kind {
+	case stateref.Data:
+		reply = send(c, wire.ValidateData, wire.ValidateRequest{Type: typ, Config: value})
+	case stateref.Ephemeral:
+		reply = send(c, wire.ValidateEphemeral, wire.ValidateRequest{Type: typ, Config: value})
+	default:
+		reply = send(c, wire.ValidateResource, wire.ConfigRequest{Type: typ, Config: value, Client: capabilities})
+	}
+	c.report(reply.Diagnostics, nil)
+	return c.diags
+}
+
+func (p *provider) ReadData(ctx context.Context, req libraries.DataRequest) (cty.Value, libraries.Diagnostics) {
+	c := p.begin(ctx, stateref.Data, req.Type)
+	reply := send(c, wire.ReadData, wire.DataRequest{
+		Type: req.Type, Config: c.value(req.Config), Meta: c.meta(req.Meta), Client: capabilities,
+	})
+	c.report(reply.Diagnostics, reply.Deferred)
+	value := c.decode(reply.State, c.schema.Block.Type())
+	return value, c.diags
+}
+
+// Run always fails, since a plugin's catalog lists no actions.
+func (p *provider) Run(ctx context.Context, req libraries.RunRequest) (cty.Value, libraries.Diagnostics) {
+	return cty.NullVal(cty.EmptyObject), p.begin(ctx, stateref.Action, req.Type).diags
+}
+
+func (p *provider) OpenEphemeral(ctx context.Context, typ string, config cty.Value) (cty.Value, libraries.Lease, libraries.Diagnostics) {
+	c := p.begin(ctx, stateref.Ephemeral, typ)
+	c.changes = true
+	reply := send(c, wire.Open, wire.ConfigRequest{Type: typ, Config: c.value(config), Client: capabilities})
+	c.report(reply.Diagnostics, reply.Deferred)
+	value := c.decode(reply.Result, c.schema.Block.Type())
+	return value, newLease(reply.Private, reply.RenewAt), c.diags
+}
+
+func (p *provider) RenewEphemeral(ctx context.Context, typ string, lease libraries.Lease) (libraries.Lease, libraries.Diagnostics) {
+	c := p.begin(ctx, stateref.Ephemeral, typ)
+	reply := send(c, wire.Renew, wire.LeaseRequest{Type: typ, Private: lease.Private})
+	if c.report(reply.Diagnostics, nil); c.diags.Failed() {
+		return libraries.Lease{Private: lease.Private}, c.diags // still enough to close it
+	}
+	return newLease(reply.Private, reply.RenewAt), c.diags
+}
+
+func (p *provider) CloseEphemeral(ctx context.Context, typ string, lease libraries.Lease) libraries.Diagnostics {
+	c := p.begin(ctx, stateref.Ephemeral, typ)
+	c.report(send(c, wire.Close, wire.LeaseRequest{Type: typ, Private: lease.Private}).Diagnostics, nil)
+	return c.diags
+}
+
+func newLease(private []byte, renewAt *wire.Timestamp) libraries.Lease {
+	lease := libraries.Lease{Private: private}
+	if renewAt != nil {
+		lease.RenewAt = time.Unix(renewAt.Seconds, renewAt.Nanos)
+	}
+	return lease
+}
+
+func (p *provider) Call(ctx context.Context, name string, args []cty.Value) (cty.Value, libraries.Diagnostics) {
+	c := &call{provider: p, ctx: ctx}
+	f := p.catalog.functions[name]
+	if f == nil || len(args) < len(f.Params) || len(args) > len(f.Params) && f.Variadic == nil {
+		c.failf("provider %s has no function %q that takes %d arguments", p.source(), name, len(args))
+		return cty.NullVal(cty.DynamicPseudoType), c.diags
+	}
+	request := wire.FunctionRequest{Name: name}
+	for i, arg := range args {
+		request.Arguments = append(request.Arguments, c.encode(arg, param(f, i).Type))
+	}
+	reply := send(c, wire.CallFunction, request)
+	switch e := reply.Error; {
+	case e == nil:
+	case e.Argument != nil && *e.Argument >= 0 && *e.Argument < int64(len(args)):
+		c.failf("argument %s: %s", param(f, int(*e.Argument)).Name, e.Text)
+	default:
+		c.failf("%s", e.Text)
+	}
+	value := c.decode(reply.Result, f.Returns)
+	return value, c.diags
+}
+
+func param(f *libraries.Function, i int) libraries.Param {
+	if i < len(f.Params) {
+		return f.Params[i]
+	}
+	return *f.Variadic
+}
