@@ -1,0 +1,35 @@
+package render
+
+import (
+	"io"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/render/progress"
+	"github.com/engine/engine/internal/render/text"
+	"github.com/engine/engine/runtime"
+)
+
+// Progress shows events until their channel is closed, and then leaves only
+// finished lines behind. If the style has a Width, w is a terminal, and the running
+// steps are shown live. Nothing else may write to w meanwhile.
+func Progress(w io.Writer, events <-chan runtime.Event, style Style) {
+	if style.Width > 0 {
+		progress.Live(w, events, text.Painter(style.Color), progress.Size(w, style.Width))
+	} else {
+		progress.Plain(w, events, text.Painter(style.Color))
+	}
+}
+
+// ProgressJSON writes one line of JSON for each event, until the channel is closed.
+func ProgressJSON(w io.Writer, events <-chan runtime.Event) error { return progress.JSON(w, events) }
+
+// PlanEvents writes a plan's steps and totals in the form of [ProgressJSON].
+func PlanEvents(w io.Writer, plan *runtime.PlanFile) error { return progress.PlanJSON(w, plan) }
+
+// ResultJSON is [Result] in the form of [ProgressJSON].
+func ResultJSON(w io.Writer, r *runtime.Result, err error) error {
+	return progress.ResultJSON(w, r, err)
+}
+
+// DiagnosticsJSON is [Diagnostics] in the form of [ProgressJSON].
+func DiagnosticsJSON(w io.Writer, list diag.List) error { return progress.DiagnosticsJSON(w, list) }

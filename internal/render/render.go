@@ -1,0 +1,105 @@
+// Package render writes everything that a user sees.
+//
+// Secrets are masked unless [Style.ShowSensitive] is set, and text from users and
+// providers is escaped, so that it cannot control a terminal. Each function that
+// returns an error returns the first that its writer gave.
+package render
+
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"github.com/engine/engine/internal/render/diff"
+	"github.com/engine/engine/internal/render/text"
+)
+
+// A Style says how output looks.
+type Style struct {
+	Color         bool
+	ShowSensitive bool
+	// Width is the terminal's, in columns, or zero if there is none.
+	Width int
+}
+
+// Clean returns s as one line that is safe to print on a terminal.
+func Clean(s string) string { return text.Clean(s) }
+
+// A printer writes paragraphs of painted lines.
+type printer struct {
+	*bufio.Writer
+	text.Painter
+	started bool
+}
+
+func newPrinter(w io.Writer, style Style) *printer {
+	return &printer{Writer: bufio.NewWriterSize(w, 32<<10), Painter: text.Painter(style.Color)}
+}
+
+// line writes parts that are constants or come from Paint.
+func (p *printer) line(parts ...string) {
+	_, _ = p.WriteString(strings.Join(parts, "") + "\n") // Flush reports the error
+	p.started = true
+}
+
+func (p *printer) say(tone text.Tone, s string) { p.line(p.Paint(tone, s)) }
+
+// paragraph leaves a blank line, unless nothing has been written.
+func (p *printer) paragraph() {
+	if p.started {
+		p.line()
+	}
+}
+
+func (p *printer) heading(tone text.Tone, s string) {
+	p.paragraph()
+	p.say(tone.Strong(), s)
+}
+
+// diff writes lines with their signs.
+func (p *printer) diff(lines []diff.Line) {
+	for _, l := range lines {
+		sign, content := text.Plain, text.Plain
+		switch l.Op {
+		case diff.Add:
+			sign = text.Green
+		case diff.Remove:
+			sign = text.Red
+		case diff.Change:
+			sign = text.Yellow
+		}
+		if l.Op != diff.Change {
+			content = sign
+		}
+		rest := p.Paint(content, l.Text) + p.remarks(l)
+		if rest == "" && l.Op == diff.Keep {
+			p.line()
+			continue
+		}
+		if rest != "" {
+			rest = " " + rest
+		}
+		p.line(strings.Repeat("    ", l.Depth+1), p.Paint(sign, string(l.Op)), rest)
+	}
+}
+
+// values writes lines that show no change.
+func (p *printer) values(indent string, lines []diff.Line) {
+	for _, l := range lines {
+		p.line(indent, strings.Repeat("  ", l.Depth), text.Clean(l.Text), p.remarks(l))
+	}
+}
+
+func (p *printer) remarks(l diff.Line) string {
+	var out string
+	if l.Forces {
+		out = "  " + p.Paint(text.Red.Strong(), "# forces replacement")
+	}
+	if l.Note != "" {
+		out += "  " + p.Paint(text.Faint, "# "+l.Note)
+	}
+	if l.Text == "" {
+		return strings.TrimLeft(out, " ")
+	}
+	return out
+}

@@ -1,0 +1,29 @@
+package review
+
+import (
+	"github.com/engine/engine/internal/render/diff"
+	"github.com/engine/engine/internal/render/text"
+	"github.com/engine/engine/internal/render/value"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+// Object describes a stored object.
+func Object(a stateref.Address, deposed string, o *state.Object, showSensitive bool) (Item, error) {
+	attributes, err := value.Stored(o)
+	if err != nil {
+		return Item{}, err
+	}
+	item := Item{Name: Name(a, deposed), Lines: diff.ShowAttributes(attributes, showSensitive)}
+	note := func(when bool, s string) {
+		if when {
+			item.Notes = append(item.Notes, s)
+		}
+	}
+	note(true, "provider "+Provider(o.Binding))
+	note(o.Tainted, "tainted: the next apply replaces it")
+	note(o.PreventDestroy, "prevent_destroy is set")
+	note(o.Retain, "retain is set")
+	note(len(o.Dependencies) > 0, "depends on "+text.Some(o.Dependencies))
+	return item, nil
+}

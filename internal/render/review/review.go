@@ -1,0 +1,225 @@
+// Package review puts a plan into words, for the terminal and the page alike.
+package review
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/engine/engine/internal/render/diff"
+	"github.com/engine/engine/internal/render/text"
+	"github.com/engine/engine/internal/render/value"
+	"github.com/engine/engine/runtime"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/typecheck"
+)
+
+// An Action is how one kind of step is announced.
+type Action struct {
+	Symbol string
+	Word   string
+	Tone   text.Tone
+}
+
+func (a Action) String() string { return strings.TrimSpace(a.Symbol + " " + a.Word) }
+
+// The actions that are no decision of a step.
+var (
+	Import  = Action{"<-", "import", text.Cyan}
+	Record  = Action{"=", "record", text.Cyan}
+	Drifted = Action{"!", "drifted", text.Purple}
+	Gone    = Action{"!", "gone", text.Purple}
+)
+
+// For returns the action of a decision.
+func For(d runtime.Decision) Action {
+	switch d {
+	case runtime.Create:
+		return Action{"+", "create", text.Green}
+	case runtime.Update:
+		return Action{"~", "update", text.Yellow}
+	case runtime.Replace:
+		return Action{"-/+", "replace", text.Red}
+	case runtime.Destroy:
+		return Action{"-", "destroy", text.Red}
+	case runtime.Forget:
+		return Action{".", "forget", text.Purple}
+	case runtime.Read:
+		return Action{"<=", "read", text.Cyan}
+	case runtime.Rerun:
+		return Action{">", "run", text.Cyan}
+	case runtime.Deferred:
+		return Action{"?", "deferred", text.Purple}
+	}
+	return Action{"", string(d), text.Faint}
+}
+
+// Of returns the action of a step, and whether a reviewer needs to see it.
+func Of(s *runtime.Step) (Action, bool) {
+	action := For(s.Decision)
+	switch {
+	case s.Decision == runtime.Replace && s.CreateFirst:
+		action.Symbol = "+/-"
+	case action.Symbol != "":
+	case s.Import != "":
+		return Import, true
+	case s.Rebound != nil || len(s.Flags) > 0:
+		return Record, true
+	}
+	return action, action.Symbol != ""
+}
+
+// Name returns an address with the key of a deposed object, if there is one.
+func Name(a stateref.Address, deposed string) string {
+	if deposed != "" {
+		return a.String() + " (deposed " + deposed + ")"
+	}
+	return a.String()
+}
+
+// An Item is all that is said about one object. Its texts may hold control characters.
+type Item struct {
+	Action Action
+	Name   string
+	Notes  []string
+	Lines  []diff.Line
+}
+
+// Values returns the versions of a step's object, with all its secrets hidden.
+func Values(s *runtime.Step) (stored, before, after *value.Value) {
+	stored, before, after = value.Of(s.Stored), value.Of(s.Before), value.Of(s.After)
+	value.Conceal(stored, before, after)
+	return stored, before, after
+}
+
+// Change describes what a step will do.
+func Change(s *runtime.Step, showSensitive bool) Item {
+	action, _ := Of(s)
+	_, before, after := Values(s)
+	item := Item{Action: action, Name: Name(s.Address, s.Deposed), Notes: notes(s, before, after)}
+	opts := diff.Options{ShowSensitive: showSensitive, Forces: s.Forces, Notes: waits(s), Replacing: s.Decision == runtime.Replace}
+	switch {
+	case action == Import:
+		item.Lines = diff.ShowAttributes(after, showSensitive)
+	case s.Decision == runtime.Read:
+		item.Lines = diff.Attributes(nil, after, opts)
+	case action != Record && s.Decision != runtime.Forget && s.Decision != runtime.Deferred:
+		item.Lines = diff.Attributes(before, after, opts)
+	}
+	return item
+}
+
+// DriftOf returns the action of a step whose object drifted or is gone.
+func DriftOf(s *runtime.Step) Action {
+	if s.Gone {
+		return Gone
+	}
+	return Drifted
+}
+
+// Drift describes what happened to a step's object outside the engine.
+func Drift(s *runtime.Step, showSensitive bool) Item {
+	item := Item{Action: DriftOf(s), Name: Name(s.Address, s.Deposed)}
+	if !s.Gone {
+		stored, before, _ := Values(s)
+		item.Lines = diff.Attributes(stored, before, diff.Options{ShowSensitive: showSensitive})
+	}
+	return item
+}
+
+func waits(s *runtime.Step) map[string]string {
+	notes := make(map[string]string, len(s.Waits))
+	for name, addresses := range s.Waits {
+		if len(addresses) > 0 {
+			notes[name] = "waits for " + text.Some(addresses)
+		}
+	}
+	return notes
+}
+
+func notes(s *runtime.Step, before, after *value.Value) []string {
+	var out []string
+	add := func(when bool, format string, args ...any) {
+		if when {
+			out = append(out, fmt.Sprintf(format, args...))
+		}
+	}
+	add(s.Reason != "", "because %s", s.Reason)
+	if s.Reason == "" && len(s.Forces) > 0 {
+		add(true, "because %s cannot be changed in place", text.Some(Forces(s, before, after)))
+	}
+	add(s.Reason == "" && s.Gone && s.Decision == runtime.Create, "because it was deleted outside the engine")
+	add(!s.MovedFrom.IsZero(), "moved from %s", s.MovedFrom)
+	add(s.Import != "", "adopts the existing object %q", s.Import)
+	if s.Rebound != nil {
+		add(true, "provider changes from %s to %s", Provider(*s.Rebound), Provider(s.Binding))
+	}
+	for _, flag := range slices.Sorted(maps.Keys(s.Flags)) {
+		add(true, "%s changes from %t to %t", flag, !s.Flags[flag], s.Flags[flag])
+	}
+	add(s.Decision == runtime.Replace && s.Retain, "the old object is retained: it leaves the state, and is not deleted")
+	add(s.Decision == runtime.Forget && !s.Gone, "it leaves the state, and is not deleted")
+	add(s.Provisioners > 0, "runs %s", text.Count(s.Provisioners, "provisioner"))
+	return out
+}
+
+// Forces returns the paths that force a step's replacement, each cut where it
+// enters a secret, whose keys are secret too.
+func Forces(s *runtime.Step, before, after *value.Value) []typecheck.Path {
+	var paths []typecheck.Path
+	seen := map[string]bool{}
+	for _, path := range s.Forces {
+		old, now, n := before, after, 0
+		for n < len(path) && (n == 0 || !hidden(old) && !hidden(now)) {
+			old, now, n = old.Step(path[n]), now.Step(path[n]), n+1
+		}
+		if name := path[:n].String(); !seen[name] {
+			paths, seen[name] = append(paths, path[:n]), true
+		}
+	}
+	return paths
+}
+
+func hidden(v *value.Value) bool { return v != nil && v.Hidden }
+
+// Provider names the provider configuration of a binding.
+func Provider(b state.Binding) string {
+	if b.Alias == "" {
+		return b.Library
+	}
+	return b.Library + " (" + b.Alias + ")"
+}
+
+// Outputs describes the outputs that a plan changes.
+func Outputs(p *runtime.PlanFile, showSensitive bool) []diff.Line {
+	changed := slices.DeleteFunc(slices.Clone(p.Outputs), func(o runtime.OutputChange) bool { return o.Decision == runtime.NoOp })
+	width := 0
+	for _, o := range changed {
+		width = max(width, text.Width(o.Name))
+	}
+	var lines []diff.Line
+	for _, o := range changed {
+		label := text.Pad(o.Name, width) + " = "
+		before, after := OutputValues(o)
+		if o.Decision == runtime.Deferred || before == nil && after == nil {
+			lines = append(lines, diff.Line{Op: diff.Change, Text: label + "(known after a later plan)"})
+		} else {
+			lines = append(lines, diff.Named(label, before, after, diff.Options{ShowSensitive: showSensitive})...)
+		}
+	}
+	return lines
+}
+
+// OutputValues returns an output's value before and after, or nil where it has none.
+func OutputValues(o runtime.OutputChange) (before, after *value.Value) {
+	if o.Decision != runtime.Create {
+		before = value.Of(o.Before.Value)
+	}
+	if o.Decision != runtime.Destroy {
+		after = value.Of(o.After.Value)
+	}
+	value.Conceal(before, after)
+	return before, after
+}

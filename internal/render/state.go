@@ -1,0 +1,59 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/engine/engine/internal/render/review"
+	"github.com/engine/engine/internal/render/text"
+	"github.com/engine/engine/state"
+)
+
+// State writes every object and output of a stack. It needs no provider.
+func State(w io.Writer, s *state.Snapshot, style Style) error {
+	p := newPrinter(w, style)
+	for _, a := range s.Addresses() {
+		if err := p.entry(s.Entries[a], style); err != nil {
+			return err
+		}
+	}
+	if len(s.Outputs) > 0 {
+		p.heading(text.Plain, "Outputs:")
+		p.outputs("    ", s.Outputs, style)
+	}
+	if !p.started {
+		p.line("The state is empty.")
+	}
+	var intents []state.Intent
+	for _, id := range slices.Sorted(maps.Keys(s.Intents)) {
+		intents = append(intents, s.Intents[id])
+	}
+	p.interrupted(intents)
+	return p.Flush()
+}
+
+// Entry writes the objects under one address.
+func Entry(w io.Writer, e *state.Entry, style Style) error {
+	p := newPrinter(w, style)
+	if err := p.entry(e, style); err != nil {
+		return err
+	}
+	return p.Flush()
+}
+
+func (p *printer) entry(e *state.Entry, style Style) error {
+	for deposed, o := range e.Objects() {
+		item, err := review.Object(e.Address, deposed, o, style.ShowSensitive)
+		if err != nil {
+			return fmt.Errorf("cannot show %s: %w", e.Address, err)
+		}
+		p.heading(text.Plain, item.Name)
+		for _, note := range item.Notes {
+			p.line("    ", p.Paint(text.Faint, "# "+note))
+		}
+		p.values("    ", item.Lines)
+	}
+	return nil
+}
