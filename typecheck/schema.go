@@ -42,6 +42,13 @@ type Attribute struct {
 	Sensitive   bool     `json:"sensitive,omitempty"`
 	WriteOnly   bool     `json:"write_only,omitempty"`
 	Deprecated  bool     `json:"deprecated,omitempty"`
+	// Follows names an attribute beside this one, from whose value this one is
+	// made. This one is sensitive whenever a part of that one is.
+	Follows string `json:"follows,omitempty"`
+	// Shadowed is set on an argument of an action or data source that has an
+	// output of the same name. The result holds the output, so whatever was
+	// configured, the attribute is unknown until then.
+	Shadowed bool `json:"shadowed,omitempty"`
 }
 
 // Nested is a child block, or the objects of a nested attribute.
@@ -73,7 +80,7 @@ func (b *Block) derive() *derived {
 			types[name] = a.ValueType()
 			d.absent[name] = cty.NullVal(types[name])
 			d.note(name, a.Required, a.Nested)
-			d.sensitive, d.writeOnly = d.sensitive || a.Sensitive, d.writeOnly || a.WriteOnly
+			d.sensitive, d.writeOnly = d.sensitive || a.Sensitive || a.Follows != "", d.writeOnly || a.WriteOnly
 		}
 		for name, n := range b.Blocks {
 			types[name], d.absent[name] = n.BlockType(), n.Absent()

@@ -7,10 +7,11 @@ import (
 )
 
 // MarkSensitive marks the attributes of v that the schema calls sensitive, at
-// every depth. One inside a set marks the whole set.
+// every depth. One inside a set marks the whole set. Call it after restoring the
+// marks of the arguments, which [Attribute.Follows] looks at.
 func (b *Block) MarkSensitive(v cty.Value) cty.Value {
-	return b.rewrite(v, func(d *derived) bool { return d.sensitive }, func(a *Attribute, v cty.Value) cty.Value {
-		if a.Sensitive {
+	return b.rewrite(v, func(d *derived) bool { return d.sensitive }, func(a *Attribute, v, object cty.Value) cty.Value {
+		if a.Sensitive || a.Follows != "" && object.GetAttr(a.Follows).HasMarkDeep(Sensitive) {
 			return v.Mark(Sensitive)
 		}
 		return v
@@ -19,7 +20,7 @@ func (b *Block) MarkSensitive(v cty.Value) cty.Value {
 
 // ClearWriteOnly returns v with an unmarked null for each write-only attribute.
 func (b *Block) ClearWriteOnly(v cty.Value) cty.Value {
-	return b.rewrite(v, func(d *derived) bool { return d.writeOnly }, func(a *Attribute, v cty.Value) cty.Value {
+	return b.rewrite(v, func(d *derived) bool { return d.writeOnly }, func(a *Attribute, v, _ cty.Value) cty.Value {
 		if a.WriteOnly {
 			return cty.NullVal(a.ValueType())
 		}
@@ -28,7 +29,7 @@ func (b *Block) ClearWriteOnly(v cty.Value) cty.Value {
 }
 
 // rewrite passes each attribute through f, in the blocks that are wanted.
-func (b *Block) rewrite(v cty.Value, wanted func(*derived) bool, f func(*Attribute, cty.Value) cty.Value) cty.Value {
+func (b *Block) rewrite(v cty.Value, wanted func(*derived) bool, f func(a *Attribute, v, object cty.Value) cty.Value) cty.Value {
 	if !wanted(b.derive()) || !isOpen(v) {
 		return v
 	}
@@ -39,7 +40,7 @@ func (b *Block) rewrite(v cty.Value, wanted func(*derived) bool, f func(*Attribu
 			field = n.mapItems(field, func(item cty.Value) cty.Value { return n.Block.rewrite(item, wanted, f) })
 		}
 		if a := b.Attributes[name]; a != nil {
-			field = f(a, field)
+			field = f(a, field, v)
 		}
 		fields[name] = field
 	}

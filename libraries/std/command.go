@@ -1,0 +1,112 @@
+package std
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/engine/engine/libraries"
+)
+
+const (
+	// maxOutput bounds what is kept of each stream, since it goes into state.
+	maxOutput = 4 << 20
+	// grace is how long a command has to end once it is asked to, and how long
+	// what it left running may hold its output open.
+	grace = 2 * time.Second
+)
+
+// commandOptions are the arguments that every kind of command takes.
+type commandOptions struct {
+	Env map[string]*string `engine:"env,optional" doc:"Variables to add to the engine's own environment."`
+	Dir string             `engine:"dir,optional" doc:"The folder to run in. The default is the project's."`
+}
+
+func (o commandOptions) Validate() error {
+	for name := range o.Env {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			return libraries.Invalid("env", `a name must not be empty or hold "="`)
+		}
+	}
+	return nil
+}
+
+func checkArgv(name string, argv []string) error {
+	if argv != nil && (len(argv) == 0 || argv[0] == "") {
+		return libraries.Invalid(name, "it must start with the program to run")
+	}
+	return nil
+}
+
+// A command is one process to run, in a process group of its own: a Ctrl-C at
+// the terminal does not reach it, and all that it starts can be ended together.
+type command struct {
+	commandOptions
+	argv           []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// run returns the exit code. Its errors quote no argument, as any may be secret.
+func (p project) run(ctx context.Context, c command) (int, error) {
+	cmd := exec.CommandContext(ctx, c.argv[0], c.argv[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.resolve(c.Dir), c.stdin, c.stdout, c.stderr, grace
+	if info, err := os.Stat(cmp.Or(cmd.Dir, ".")); err != nil || !info.IsDir() {
+		return 0, libraries.Invalid("dir", "there is no folder %s", cmd.Dir)
+	}
+	cmd.Env = cmd.Environ()
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		if value := c.Env[name]; value != nil {
+			cmd.Env = append(cmd.Env, name+"="+*value)
+		}
+	}
+	isolate(cmd)
+	asked := false
+	cmd.Cancel = func() error {
+		asked = true
+		return endGroup(cmd.Process, false)
+	}
+	if err := cmd.Start(); err != nil {
+		return 0, fmt.Errorf("the command did not start: %w", err)
+	}
+	err := cmd.Wait()
+	if ctx.Err() != nil {
+		_ = endGroup(cmd.Process, true) // it fails if nothing is left
+	}
+	switch {
+	case asked:
+		return 0, fmt.Errorf("the command was ended: %w", context.Cause(ctx))
+	case cmd.ProcessState != nil && cmd.ProcessState.Exited():
+		return cmd.ProcessState.ExitCode(), nil
+	}
+	return 0, fmt.Errorf("the command did not exit by itself: %w", err)
+}
+
+// A tail is a writer that keeps the last maxOutput bytes.
+type tail struct {
+	data  []byte
+	total int
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	t.total += len(data)
+	if t.data = append(t.data, data...); len(t.data) > 2*maxOutput {
+		t.data = t.data[:copy(t.data, t.data[len(t.data)-maxOutput:])]
+	}
+	return len(data), nil
+}
+
+// text returns what was kept, and tells log if that is not all.
+func (t *tail) text(name string, log io.Writer) string {
+	if t.total > maxOutput {
+		fmt.Fprintf(log, "\n%s keeps only the last %d of %d bytes\n", name, maxOutput, t.total)
+	}
+	return string(t.data[max(0, len(t.data)-maxOutput):])
+}
