@@ -1,0 +1,147 @@
+package install
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/engine/engine/libraries"
+)
+
+// A cache is a folder that any number of runs share. Each package is under
+// providers/, named for its release and archive, with a receipt of its hashes. It
+// gets there by one rename, after it has been verified.
+type cache string
+
+const (
+	receiptName    = "receipt.json"
+	receiptVersion = 1
+)
+
+var errNoCache = errors.New("set ENGINE_CACHE_DIR to a folder that can be written")
+
+type receipt struct {
+	Version     int    `json:"version"`
+	ContentHash string `json:"content_hash"`
+	ArchiveHash string `json:"archive_hash"`
+}
+
+func newCache(dir string) cache {
+	if dir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return "" // a shared temporary folder would let other users plant programs
+		}
+		dir = filepath.Join(base, "engine")
+	}
+	dir, _ = filepath.Abs(dir)
+	return cache(dir)
+}
+
+func (c cache) path(parts ...string) string {
+	return filepath.Join(append([]string{string(c)}, parts...)...)
+}
+
+// cacheName is the start of the names of a release's entries.
+func (r release) cacheName() string {
+	source := sha256.Sum256([]byte(r.source))
+	return fmt.Sprintf("%s_%s_%s_%x", libraries.SourceType(r.source), r.version, r.platform, source[:4])
+}
+
+// files returns where the package is, once it is installed.
+func (c cache) files(pkg *installed) string {
+	return c.path("providers", pkg.cacheName()+"_"+strings.TrimPrefix(pkg.archiveHash, "zh:")[:16], "files")
+}
+
+// find returns an undamaged package of the release that has one of the hashes, or nil.
+func (c cache) find(r release, hashes []string) *installed {
+	if c == "" {
+		return nil
+	}
+	entries, _ := os.ReadDir(c.path("providers"))
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), r.cacheName()+"_") {
+			continue
+		}
+		pkg := c.load(r, c.path("providers", entry.Name()))
+		if pkg != nil && (slices.Contains(hashes, pkg.contentHash) || slices.Contains(hashes, pkg.archiveHash)) {
+			return pkg
+		}
+	}
+	return nil
+}
+
+// load returns nil if the entry is missing, or its files are not as its receipt says.
+func (c cache) load(r release, entry string) *installed {
+	var saved receipt
+	data, _ := os.ReadFile(filepath.Join(entry, receiptName))
+	if json.Unmarshal(data, &saved) != nil || saved.Version != receiptVersion {
+		return nil
+	}
+	dir := filepath.Join(entry, "files")
+	if hash, err := c.hashFolder(dir, dir); err != nil || hash != saved.ContentHash {
+		return nil
+	}
+	return &installed{release: r, dir: dir, contentHash: saved.ContentHash, archiveHash: saved.ArchiveHash}
+}
+
+// A stage is the one place where a release is being installed. Its lock frees
+// itself if the run dies, and the next run clears what was left.
+type stage struct {
+	cache cache
+	dir   string
+	lock  *flock.Flock
+}
+
+func (c cache) stage(ctx context.Context, r release) (*stage, error) {
+	if c == "" {
+		return nil, errNoCache
+	}
+	s := &stage{cache: c, dir: c.path("providers", ".partial_"+r.cacheName()), lock: flock.New(c.path("locks", r.cacheName()))}
+	if err := os.MkdirAll(c.path("locks"), 0o755); err != nil {
+		return nil, fmt.Errorf("%w: %w", errNoCache, err)
+	}
+	if _, err := s.lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return nil, err
+	}
+	err := os.RemoveAll(s.dir)
+	if err == nil {
+		err = os.MkdirAll(s.files(), 0o755)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *stage) files() string { return filepath.Join(s.dir, "entry", "files") }
+
+func (s *stage) commit(pkg *installed) error {
+	from, to := filepath.Dir(s.files()), filepath.Dir(pkg.dir)
+	if s.cache.load(pkg.release, to) != nil {
+		return nil // it may be running
+	}
+	data, _ := json.Marshal(receipt{receiptVersion, pkg.contentHash, pkg.archiveHash})
+	if err := os.WriteFile(filepath.Join(from, receiptName), data, 0o644); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(to); err != nil {
+		return err
+	}
+	return os.Rename(from, to)
+}
+
+func (s *stage) close() {
+	_ = os.RemoveAll(s.dir) // or the next run will
+	_ = s.lock.Close()
+}

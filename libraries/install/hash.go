@@ -1,0 +1,85 @@
+package install
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/mod/sumdb/dirhash"
+
+	"github.com/engine/engine/libraries/internal/cachefile"
+)
+
+func isContentHash(hash string) bool { return strings.HasPrefix(hash, "h1:") }
+
+// hashFolder returns the "h1:" hash of dir, whose lasting path is home.
+func (c cache) hashFolder(dir, home string) (string, error) {
+	names, err := listFiles(dir)
+	if err != nil {
+		return "", err
+	}
+	return c.remembered(home, dir, names, func() (string, error) {
+		return dirhash.Hash1(names, func(name string) (io.ReadCloser, error) { return os.Open(filepath.Join(dir, name)) })
+	})
+}
+
+func listFiles(dir string) (names []string, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, name)
+		}
+		return err
+	})
+	return names, err
+}
+
+// hashArchive returns the "zh:" hash of a file.
+func (c cache) hashArchive(path string) (string, error) {
+	return c.remembered(path, filepath.Dir(path), []string{filepath.Base(path)}, func() (string, error) {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		hash := sha256.New()
+		_, err = io.Copy(hash, file)
+		return fmt.Sprintf("zh:%x", hash.Sum(nil)), err
+	})
+}
+
+// remembered returns what compute gave for key before, unless one of the files has
+// since changed in size, time or identity. A provider can be over a gigabyte.
+func (c cache) remembered(key, dir string, names []string, compute func() (string, error)) (string, error) {
+	var stats strings.Builder
+	for _, name := range names {
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err != nil {
+			return "", err
+		}
+		if !info.Mode().IsRegular() {
+			return "", fmt.Errorf("%s is not a regular file", filepath.Join(dir, name))
+		}
+		fmt.Fprintf(&stats, "%q %d %d %d\n", name, info.Size(), info.ModTime().UnixNano(), fileID(info))
+	}
+	if c == "" {
+		return compute()
+	}
+	// The check covers the hash too, so a damaged note is never believed.
+	note := func(hash string) string {
+		return fmt.Sprintf("%s v1 %x\n", hash, sha256.Sum256([]byte(hash+stats.String())))
+	}
+	path := c.path("hashes", fmt.Sprintf("%x", sha256.Sum256([]byte(key))))
+	saved, _ := os.ReadFile(path)
+	if hash, _, _ := strings.Cut(string(saved), " "); string(saved) == note(hash) {
+		return hash, nil
+	}
+	hash, err := compute()
+	if err == nil {
+		cachefile.Write(path, []byte(note(hash)))
+	}
+	return hash, err
+}

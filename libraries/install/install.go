@@ -1,0 +1,206 @@
+// Package install finds provider plugins, downloads and verifies them when it
+// must, and pins them in the project's engine.lock.toml.
+//
+// Start with [New]. A provider that is locked and cached costs no request, and
+// no hashing while its files are unchanged.
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/libraries/plugin"
+)
+
+// hostPlatform names the packages that run here.
+const hostPlatform = runtime.GOOS + "_" + runtime.GOARCH
+
+// Options say where providers come from. Only Dir is required.
+type Options struct {
+	// Dir is the project folder. It holds the lock file, and providers run in it.
+	Dir string
+	// CacheDir holds packages and schemas. The default is in the user's cache folder.
+	CacheDir string
+	// PluginPath lists filesystem mirrors. If there are any, nothing is downloaded.
+	PluginPath []string
+	// MirrorURL is a network mirror to use in place of registries.
+	MirrorURL string
+	// Reattach is a value of TF_REATTACH_PROVIDERS.
+	Reattach string
+	// Upgrade chooses the newest allowed versions, whatever is locked.
+	Upgrade bool
+	// LogLevel and Log are those of [plugin.Options].
+	LogLevel string
+	Log      io.Writer
+	// Progress and Warn are optional, and may be called concurrently.
+	Progress func(Progress)
+	Warn     func(message string)
+}
+
+// FromEnv returns the options that the environment gives for the project in dir.
+func FromEnv(dir string) Options {
+	return Options{
+		Dir:        dir,
+		CacheDir:   os.Getenv("ENGINE_CACHE_DIR"),
+		PluginPath: filepath.SplitList(os.Getenv("ENGINE_PLUGIN_PATH")),
+		MirrorURL:  os.Getenv("ENGINE_PLUGIN_MIRROR"),
+		Reattach:   os.Getenv("TF_REATTACH_PROVIDERS"),
+		LogLevel:   os.Getenv("ENGINE_LOG"),
+		Log:        os.Stderr,
+	}
+}
+
+// Progress reports on one download: at its start, as bytes arrive, and once with Done set.
+type Progress struct {
+	Source, Version, Platform string
+	// Bytes have arrived, out of Total, which is -1 if the server did not say.
+	Bytes, Total int64
+	// Done is set when the package is installed or, with Failed, given up.
+	Done, Failed bool
+}
+
+// ErrRelocked is wrapped by the error of [Installer.Resolve] when a constraint
+// rules out the version that the same Installer had just chosen, and another fits
+// all the constraints. That one is now locked, so starting over will succeed.
+var ErrRelocked = errors.New("run the command again")
+
+// An Installer is a [libraries.Resolver] for plugins. It is safe for concurrent use.
+type Installer struct {
+	opts     Options
+	cache    cache
+	origin   origin
+	attached map[string]*plugin.Library
+	setupErr error
+
+	mu    sync.Mutex
+	slots map[string]*slot
+	made  []*plugin.Library
+}
+
+// A slot is what has been asked for, and found, for one source.
+type slot struct {
+	mu          sync.Mutex
+	constraints constraints
+	library     *plugin.Library
+	chosen      bool // the version was picked now, not read from the lock file
+}
+
+// New returns an Installer. It touches nothing until a provider is needed.
+func New(opts Options) *Installer {
+	in := &Installer{opts: opts, cache: newCache(opts.CacheDir), slots: map[string]*slot{}}
+	var originErr, attachErr error
+	in.origin, originErr = newOrigin(opts, in.warnf)
+	in.attached, attachErr = plugin.Reattach(opts.Reattach)
+	in.made = slices.Collect(maps.Values(in.attached))
+	in.setupErr = errors.Join(originErr, attachErr)
+	return in
+}
+
+func (in *Installer) warnf(format string, args ...any) {
+	if in.opts.Warn != nil {
+		in.opts.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// Resolve returns the locked version of a provider or, locking it, the newest
+// that the constraint allows.
+func (in *Installer) Resolve(ctx context.Context, source, constraint string) (libraries.Library, error) {
+	source, err := libraries.CanonicalSource(source)
+	if err = errors.Join(err, in.setupErr); err != nil {
+		return nil, err
+	}
+	if library := in.attached[source]; library != nil {
+		return library, nil
+	}
+	if strings.HasPrefix(source, "builtin/") {
+		return nil, fmt.Errorf("this engine was built without the library %s", source)
+	}
+	wanted, err := parseConstraints(constraint)
+	if err != nil {
+		return nil, fmt.Errorf("provider %s: %w", source, err)
+	}
+	s := in.slot(source)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := in.fill(ctx, s, source, wanted); err != nil {
+		return nil, err
+	}
+	return s.library, nil
+}
+
+func (in *Installer) slot(source string) *slot {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.slots[source] == nil {
+		in.slots[source] = &slot{}
+	}
+	return in.slots[source]
+}
+
+func (in *Installer) fill(ctx context.Context, s *slot, source string, wanted constraints) error {
+	all, earlier := s.constraints.and(wanted), s.library
+	if earlier != nil && all.allow(earlier.Info().Version) {
+		s.constraints = all
+		return nil
+	}
+	pin, chosen, err := in.choose(ctx, source, all, in.opts.Upgrade || s.chosen)
+	if err != nil {
+		return err
+	}
+	pkg, err := in.obtain(ctx, release{source, pin.Version, hostPlatform}, pin)
+	if err != nil {
+		return err
+	}
+	library, err := in.newLibrary(pkg)
+	if err != nil {
+		return err
+	}
+	if !pin.covers(pkg) || pin.unsaved {
+		if err := in.lock(pkg, pin.Hashes); err != nil {
+			in.warnf("provider %s is not locked: %v", source, err)
+		}
+	}
+	s.library, s.constraints, s.chosen = library, all, chosen
+	if earlier != nil {
+		return fmt.Errorf("provider %s %s does not fit %q, so version %s is now locked instead: %w",
+			source, earlier.Info().Version, wanted, pin.Version, ErrRelocked)
+	}
+	return nil
+}
+
+func (in *Installer) newLibrary(pkg *installed) (*plugin.Library, error) {
+	path, err := findExecutable(pkg.dir, pkg.release)
+	if err != nil {
+		return nil, err
+	}
+	library := plugin.New(plugin.Options{
+		Info: libraries.Info{Source: pkg.source, Version: pkg.version, Digest: pkg.contentHash},
+		Path: path, Dir: in.opts.Dir, CacheDir: string(in.cache), LogLevel: in.opts.LogLevel, Log: in.opts.Log,
+	})
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.made = append(in.made, library)
+	return library, nil
+}
+
+// Close ends every provider process.
+func (in *Installer) Close() error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, library := range in.made {
+		closing.Go(func() { library.Close() })
+	}
+	closing.Wait()
+	return nil
+}

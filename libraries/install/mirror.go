@@ -1,0 +1,120 @@
+package install
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Mirror copies the locked providers' packages for the platforms into dir, beside
+// what it holds. The folder then serves as a filesystem or a network mirror.
+func (in *Installer) Mirror(ctx context.Context, dir string, platforms []string) error {
+	return in.eachOffer(ctx, platforms, func(r release, o *offer, p pin) error {
+		home := filepath.Join(dir, mirrorPaths(r.source)[0])
+		if err := os.MkdirAll(home, 0o755); err != nil {
+			return err
+		}
+		var pkg *installed
+		err := replaceFile(filepath.Join(home, r.archiveName()), func(temp string) (err error) {
+			if o.url != nil {
+				pkg, err = in.accept(ctx, r, o, p, temp)
+			} else if pkg, err = in.accept(ctx, r, o, p, ""); err == nil {
+				err = writeArchive(temp, o)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return addToIndex(home, pkg)
+	})
+}
+
+// replaceFile has write fill a temporary file, which then takes the place of path.
+func replaceFile(path string, write func(temp string) error) error {
+	temp := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
+	defer os.Remove(temp)
+	if err := write(temp); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}
+
+// writeArchive copies a local archive, or makes one of a folder.
+func writeArchive(path string, o *offer) (err error) {
+	out, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, out.Close()) }()
+	if o.file != "" {
+		return copyFrom(out, o.file)
+	}
+	names, err := listFiles(o.dir)
+	if err != nil {
+		return err
+	}
+	archive := zip.NewWriter(out)
+	for _, name := range names {
+		if err := addFile(archive, name, filepath.Join(o.dir, name)); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+// addFile follows links, which zip.Writer.AddFS refuses.
+func addFile(archive *zip.Writer, name, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate}
+	header.SetMode(info.Mode())
+	entry, err := archive.CreateHeader(header)
+	if err != nil {
+		return err
+	}
+	return copyFrom(entry, path)
+}
+
+func copyFrom(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+func addToIndex(home string, pkg *installed) error {
+	listed := mirrorVersion{Archives: map[string]mirrorArchive{pkg.platform: {URL: pkg.archiveName(), Hashes: []string{pkg.contentHash}}}}
+	index := mirrorIndex{Versions: map[string]struct{}{pkg.version: {}}}
+	if err := mergeJSON(filepath.Join(home, pkg.version+".json"), listed); err != nil {
+		return err
+	}
+	return mergeJSON(filepath.Join(home, "index.json"), index)
+}
+
+// mergeJSON lays the entries of added over those in the file.
+func mergeJSON[T mirrorVersion | mirrorIndex](path string, added T) error {
+	var merged T
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &merged)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot add to %s: %w", path, err)
+	}
+	data, _ = json.Marshal(added)
+	_ = json.Unmarshal(data, &merged) // decoding keeps a map's other entries
+	data, _ = json.MarshalIndent(merged, "", "  ")
+	return replaceFile(path, func(temp string) error { return os.WriteFile(temp, append(data, '\n'), 0o644) })
+}

@@ -1,0 +1,186 @@
+package install
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/engine/engine/internal/diag"
+)
+
+// An installed package is unpacked, in the cache or in a mirror.
+type installed struct {
+	release
+	dir         string
+	contentHash string   // "h1:", of the files
+	archiveHash string   // "zh:", of the archive, if it came as one
+	siblings    []string // see offer
+}
+
+// obtain returns a package that the pin accepts.
+func (in *Installer) obtain(ctx context.Context, r release, p pin) (*installed, error) {
+	if _, local := in.origin.(folders); !local && !p.open {
+		if pkg := in.cache.find(r, p.Hashes); pkg != nil {
+			return pkg, nil
+		}
+	}
+	o, err := in.findOffer(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	pkg, err := in.accept(ctx, r, o, p, "")
+	if err == nil && len(p.Hashes) > 0 && !p.covers(pkg) {
+		in.warnf("%s has a hash that was not locked before: %s", r, pkg.contentHash)
+	}
+	return pkg, err
+}
+
+func (in *Installer) findOffer(ctx context.Context, r release) (*offer, error) {
+	o, err := in.origin.offer(ctx, r)
+	if err == nil && o == nil {
+		return nil, diag.Errorf(diag.Pos{}, "provider-missing", "%s is not in %s", r, in.origin).
+			WithHint("Choose a version that is, with `version=` and `engine providers lock -upgrade`.")
+	}
+	return o, cannotInstall(r, err)
+}
+
+func cannotInstall(r release, err error) error {
+	var worded *diag.Diagnostic
+	if err == nil || errors.As(err, &worded) {
+		return err
+	}
+	return fmt.Errorf("cannot install %s: %w", r, err)
+}
+
+// accept installs what is offered. If keep is set, a download is also saved there.
+func (in *Installer) accept(ctx context.Context, r release, o *offer, p pin, keep string) (pkg *installed, err error) {
+	if o.dir != "" {
+		pkg = &installed{release: r, dir: o.dir}
+		pkg.contentHash, err = in.cache.hashFolder(o.dir, o.dir)
+	} else {
+		pkg, err = in.acceptArchive(ctx, r, o, p, keep)
+	}
+	if err != nil {
+		return nil, cannotInstall(r, err)
+	}
+	pkg.siblings = o.siblings
+	return pkg, p.check(pkg)
+}
+
+func (in *Installer) acceptArchive(ctx context.Context, r release, o *offer, p pin, keep string) (pkg *installed, err error) {
+	known := o.hashes
+	if o.file != "" {
+		hash, err := in.cache.hashArchive(o.file)
+		if err != nil {
+			return nil, err
+		}
+		known = []string{hash}
+	}
+	if pkg := in.cache.find(r, known); pkg != nil && keep == "" {
+		return pkg, nil
+	}
+	stage, err := in.cache.stage(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer stage.close()
+	// Another run may have installed it while this one waited.
+	if pkg := in.cache.find(r, known); pkg != nil && keep == "" {
+		return pkg, nil
+	}
+	pkg = &installed{release: r}
+	archive := o.file
+	if archive != "" {
+		pkg.archiveHash = known[0]
+	} else {
+		meter := &meter{Progress: Progress{Source: r.source, Version: r.version, Platform: r.platform, Total: -1}, report: in.opts.Progress}
+		defer func() { meter.finish(err) }()
+		if archive = keep; keep == "" {
+			archive = filepath.Join(stage.dir, "archive.zip")
+		}
+		if pkg.archiveHash, err = downloadTo(ctx, archive, o, meter); err != nil {
+			return nil, err
+		}
+	}
+	return pkg, stage.install(ctx, pkg, archive, known, p)
+}
+
+// install unpacks the archive, and moves it into the cache once every check has passed.
+func (s *stage) install(ctx context.Context, pkg *installed, archive string, promised []string, p pin) (err error) {
+	errChanged := errors.New("the download does not match its published checksum")
+	intact := len(promised) == 0 || slices.Contains(promised, pkg.archiveHash)
+	if !intact && !slices.ContainsFunc(promised, isContentHash) {
+		return errChanged
+	}
+	if err := unpack(ctx, archive, s.files(), pkg.release); err != nil {
+		return err
+	}
+	pkg.dir = s.cache.files(pkg)
+	if pkg.contentHash, err = s.cache.hashFolder(s.files(), pkg.dir); err != nil {
+		return err
+	}
+	if !intact && !slices.Contains(promised, pkg.contentHash) {
+		return errChanged
+	}
+	if err := p.check(pkg); err != nil {
+		return err
+	}
+	return s.commit(pkg)
+}
+
+// downloadTo saves the offered archive, and returns its hash.
+func downloadTo(ctx context.Context, path string, o *offer, m *meter) (string, error) {
+	reply, err := o.service.Get(ctx, o.url)
+	if err != nil {
+		return "", err
+	}
+	defer reply.Body.Close()
+	if m.Total = reply.ContentLength; m.Total > maxArchiveBytes {
+		return "", errArchiveTooLarge
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return "", err
+	}
+	m.send()
+	hash := sha256.New()
+	n, err := io.Copy(io.MultiWriter(file, hash, m), io.LimitReader(reply.Body, maxArchiveBytes+1))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", fmt.Errorf("the download was cut off after %d bytes: %w", n, err)
+	}
+	if n > maxArchiveBytes {
+		return "", errArchiveTooLarge
+	}
+	return fmt.Sprintf("zh:%x", hash.Sum(nil)), nil
+}
+
+// A meter counts the bytes written to it, and reports a few times a second.
+type meter struct {
+	Progress
+	report func(Progress)
+	last   time.Time
+}
+
+func (m *meter) Write(p []byte) (int, error) {
+	if m.Bytes += int64(len(p)); time.Since(m.last) > 100*time.Millisecond {
+		m.send()
+	}
+	return len(p), nil
+}
+
+func (m *meter) send() {
+	if m.last = time.Now(); m.report != nil {
+		m.report(m.Progress)
+	}
+}
+
+func (m *meter) finish(err error) {
+	m.Done, m.Failed = true, err != nil
+	m.send()
+}

@@ -1,0 +1,103 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/lockfile"
+)
+
+// A pin is the version to install, and the hashes that are trusted for it.
+type pin struct {
+	lockfile.Provider
+	unsaved bool // the lock file does not hold it yet
+	open    bool // a package with other hashes is accepted too
+}
+
+// covers reports whether the package has a trusted hash.
+func (p pin) covers(pkg *installed) bool {
+	return slices.Contains(p.Hashes, pkg.contentHash) || slices.Contains(p.Hashes, pkg.archiveHash)
+}
+
+func (p pin) check(pkg *installed) error {
+	if p.open || len(p.Hashes) == 0 || p.covers(pkg) {
+		return nil
+	}
+	file := lockfile.Name
+	if p.unsaved {
+		file = terraformLockName
+	}
+	d := diag.Errorf(diag.Pos{}, "provider-hash", "the package of %s matches no hash in %s", pkg.release, file)
+	d.Detail = "Its hash is " + pkg.contentHash + ". It has changed since it was locked, or was locked only for other platforms."
+	return d.WithHint("If you trust it, run `engine providers lock -upgrade`. To add a platform, run `engine providers lock -platform %s` where the lock works.", pkg.platform)
+}
+
+// choose returns the locked version or, with chosen set, the newest that fits.
+func (in *Installer) choose(ctx context.Context, source string, wanted constraints, upgrade bool) (p pin, chosen bool, err error) {
+	if p, err = in.locked(source); err != nil {
+		return p, false, err
+	}
+	if p.Version != "" && !upgrade {
+		if wanted.allow(p.Version) {
+			return p, false, nil
+		}
+		if !p.unsaved {
+			return p, false, diag.Errorf(diag.Pos{}, "provider-version", "provider %s is locked at %s, which does not fit %q", source, p.Version, wanted).
+				WithHint("Run `engine providers lock -upgrade` to choose a version that does.")
+		}
+	}
+	available, err := in.origin.versions(ctx, source)
+	if err != nil {
+		return p, false, err
+	}
+	newest := wanted.newest(available)
+	if newest == "" {
+		return p, false, in.noVersion(source, wanted, sortVersions(available))
+	}
+	if newest != p.Version {
+		p = pin{Provider: lockfile.Provider{Version: newest}, unsaved: true}
+	}
+	p.open = in.opts.Upgrade
+	return p, true, nil
+}
+
+func (in *Installer) noVersion(source string, wanted constraints, available []string) error {
+	if len(available) == 0 {
+		return diag.Errorf(diag.Pos{}, "provider-missing", "provider %s for %s is not in %s", source, hostPlatform, in.origin).
+			WithHint("%s", in.origin.hint())
+	}
+	return diag.Errorf(diag.Pos{}, "provider-version", "no version of provider %s in %s fits %q", source, in.origin, wanted).
+		WithHint("The newest there: %s. A prerelease must be named exactly.", strings.Join(available[max(0, len(available)-5):], ", "))
+}
+
+// locked returns the source's entry in the lock file, else in Terraform's, else a zero pin.
+func (in *Installer) locked(source string) (pin, error) {
+	file, err := lockfile.Read(in.opts.Dir)
+	if err != nil {
+		return pin{}, err
+	}
+	entry, ok := file.Providers[source]
+	if !ok {
+		return in.seed(source)
+	}
+	if !isVersion(entry.Version) || len(entry.Hashes) == 0 || slices.Contains(entry.Hashes, "") {
+		return pin{}, lockfile.Damaged(diag.Pos{}, fmt.Sprintf("provider %s needs a version and hashes", source))
+	}
+	return pin{Provider: entry}, nil
+}
+
+// lock records a package's hashes, beside those already trusted for its version.
+func (in *Installer) lock(pkg *installed, trusted []string) error {
+	return lockfile.Update(in.opts.Dir, func(file *lockfile.File) {
+		hashes := slices.Concat(trusted, pkg.siblings, []string{pkg.contentHash, pkg.archiveHash})
+		if old := file.Providers[pkg.source]; old.Version == pkg.version {
+			hashes = append(hashes, old.Hashes...)
+		}
+		slices.Sort(hashes)
+		hashes = slices.DeleteFunc(slices.Compact(hashes), func(h string) bool { return h == "" })
+		file.Providers[pkg.source] = lockfile.Provider{Version: pkg.version, Hashes: hashes}
+	})
+}

@@ -1,0 +1,71 @@
+package install
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/lockfile"
+	"github.com/engine/engine/internal/registry"
+	"github.com/engine/engine/internal/textfile"
+	"github.com/engine/engine/libraries"
+)
+
+const terraformLockName = ".terraform.lock.hcl"
+
+type terraformLock struct {
+	Providers []struct {
+		Address string   `hcl:"address,label"`
+		Version string   `hcl:"version"`
+		Hashes  []string `hcl:"hashes,optional"`
+		Rest    hcl.Body `hcl:",remain"`
+	} `hcl:"provider,block"`
+	Rest hcl.Body `hcl:",remain"`
+}
+
+// seed returns the source's entry in Terraform's lock file, or a zero pin.
+func (in *Installer) seed(source string) (pin, error) {
+	lock, err := readTerraformLock(in.opts.Dir)
+	for _, entry := range lock.Providers {
+		if canonical, _ := libraries.CanonicalSource(entry.Address); canonical != source || !isVersion(entry.Version) {
+			continue
+		}
+		p := pin{Provider: lockfile.Provider{Version: entry.Version, Hashes: entry.Hashes}, unsaved: true}
+		if _, direct := in.origin.(*registries); direct && strings.HasPrefix(entry.Address, registry.TerraformHost+"/") && registry.DefaultHost() != registry.TerraformHost {
+			// The two public registries serve different builds of one version.
+			in.warnf("provider %s keeps version %s from %s, but not its hashes, which are for another registry's build", source, p.Version, terraformLockName)
+			p.Hashes = nil
+		}
+		return p, err
+	}
+	return pin{}, err
+}
+
+func readTerraformLock(dir string) (lock terraformLock, err error) {
+	text, err := textfile.ReadAs(filepath.Join(dir, terraformLockName), terraformLockName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return lock, nil
+	}
+	if err != nil {
+		return lock, err
+	}
+	file, problems := hclsyntax.ParseConfig([]byte(text), terraformLockName, hcl.InitialPos)
+	if !problems.HasErrors() {
+		problems = gohcl.DecodeBody(file.Body, nil, &lock)
+	}
+	if !problems.HasErrors() {
+		return lock, nil
+	}
+	pos := diag.Pos{File: terraformLockName}
+	if at := problems[0].Subject; at != nil {
+		pos.Line, pos.Col = int32(at.Start.Line), int32(at.Start.Column)
+	}
+	return terraformLock{}, diag.Errorf(pos, "lock-file", "Terraform's lock file is damaged: %s", problems[0].Summary).
+		WithHint("Repair it to keep its versions, or delete it to choose them afresh.")
+}

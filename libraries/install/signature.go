@@ -1,0 +1,54 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
+)
+
+type signingKey struct {
+	Armor string `json:"ascii_armor"`
+}
+
+// verifySignature checks a detached signature against any of the keys. Releases
+// outlive their keys, so one that is good but for its age passes, with expired set.
+func verifySignature(keys []signingKey, signed, signature []byte) (expired bool, err error) {
+	for _, key := range keys {
+		var ring openpgp.EntityList
+		if ring, err = openpgp.ReadArmoredKeyRing(strings.NewReader(key.Armor)); err != nil {
+			continue
+		}
+		_, err = openpgp.CheckDetachedSignature(ring, bytes.NewReader(signed), bytes.NewReader(signature), nil)
+		expired = errors.Is(err, pgperrors.ErrKeyExpired) || errors.Is(err, pgperrors.ErrSignatureExpired)
+		if err == nil || expired {
+			return expired, nil
+		}
+	}
+	return false, fmt.Errorf("the signature of its checksums is not valid for any key that the registry lists (%w)", err)
+}
+
+// archiveHashes returns the hashes of the archives in a SHA256SUMS file, which
+// must give want for filename.
+func archiveHashes(sums []byte, filename, want string) ([]string, error) {
+	var hashes []string
+	listed := false
+	for line := range strings.Lines(string(sums)) {
+		fields := strings.Fields(line)
+		if len(fields) != 2 {
+			continue
+		}
+		hash, name := "zh:"+strings.ToLower(fields[0]), strings.TrimPrefix(fields[1], "*")
+		listed = listed || name == filename && hash == want
+		if strings.HasSuffix(name, ".zip") {
+			hashes = append(hashes, hash)
+		}
+	}
+	if !listed {
+		return nil, errors.New("the checksum that the registry gives is not the one that was signed")
+	}
+	return hashes, nil
+}
