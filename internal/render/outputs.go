@@ -24,24 +24,15 @@ func Outputs(w io.Writer, outputs map[string]state.Output, style Style) error {
 
 func (p *printer) outputs(indent string, outputs map[string]state.Output, style Style) {
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		p.values(indent, diff.Show(name+" = ", outputValue(outputs[name]), style.ShowSensitive))
+		p.values(indent, diff.Show(name+" = ", value.Output(outputs[name]), style.ShowSensitive))
 	}
 }
 
 // Output writes the value of one output.
 func Output(w io.Writer, o state.Output, style Style) error {
 	p := newPrinter(w, style)
-	p.values("", diff.Show("", outputValue(o), style.ShowSensitive))
+	p.values("", diff.Show("", value.Output(o), style.ShowSensitive))
 	return p.Flush()
-}
-
-func outputValue(o state.Output) *value.Value {
-	if o.Value.IsZero() {
-		return &value.Value{}
-	}
-	v := value.Of(o.Value.Value)
-	value.Conceal(v)
-	return v
 }
 
 // OutputsJSON writes all outputs with their types, as Terraform does. It is for
@@ -54,7 +45,7 @@ func OutputsJSON(w io.Writer, outputs map[string]state.Output) error {
 	}
 	all := make(map[string]output, len(outputs))
 	for name, o := range outputs {
-		v, ty := outputValue(o), cty.DynamicPseudoType
+		v, ty := value.Output(o), cty.DynamicPseudoType
 		if !o.Value.IsZero() {
 			ty = o.Value.Type()
 		}
@@ -65,13 +56,13 @@ func OutputsJSON(w io.Writer, outputs map[string]state.Output) error {
 
 // OutputJSON writes the value of one output, sensitive or not, as JSON.
 func OutputJSON(w io.Writer, o state.Output) error {
-	return writeJSON(w, outputValue(o).JSON(true, ""), "")
+	return writeJSON(w, value.Output(o).JSON(true, ""), "")
 }
 
 // OutputRaw writes a string, number or bool, sensitive or not, with nothing
 // added. Only for a terminal, which a style with a Width means, is it escaped.
 func OutputRaw(w io.Writer, name string, o state.Output, style Style) error {
-	v := outputValue(o)
+	v := value.Output(o)
 	if v.Kind != value.String && v.Kind != value.Number && v.Kind != value.Bool {
 		return diag.Errorf(diag.Pos{}, "output-not-raw", "-raw prints only a string, a number or a bool, and the output %q is none of these", name).
 			WithHint("Use -json.")

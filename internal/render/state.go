@@ -1,10 +1,7 @@
 package render
 
 import (
-	"fmt"
 	"io"
-	"maps"
-	"slices"
 
 	"github.com/engine/engine/internal/render/review"
 	"github.com/engine/engine/internal/render/text"
@@ -26,11 +23,7 @@ func State(w io.Writer, s *state.Snapshot, style Style) error {
 	if !p.started {
 		p.line("The state is empty.")
 	}
-	var intents []state.Intent
-	for _, id := range slices.Sorted(maps.Keys(s.Intents)) {
-		intents = append(intents, s.Intents[id])
-	}
-	p.interrupted(intents)
+	p.interrupted(review.OpenIntents(s))
 	return p.Flush()
 }
 
@@ -47,7 +40,7 @@ func (p *printer) entry(e *state.Entry, style Style) error {
 	for deposed, o := range e.Objects() {
 		item, err := review.Object(e.Address, deposed, o, style.ShowSensitive)
 		if err != nil {
-			return fmt.Errorf("cannot show %s: %w", e.Address, err)
+			return err
 		}
 		p.heading(text.Plain, item.Name)
 		for _, note := range item.Notes {

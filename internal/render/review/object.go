@@ -1,6 +1,11 @@
 package review
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/engine/engine/internal/render/diff"
 	"github.com/engine/engine/internal/render/text"
 	"github.com/engine/engine/internal/render/value"
@@ -12,7 +17,7 @@ import (
 func Object(a stateref.Address, deposed string, o *state.Object, showSensitive bool) (Item, error) {
 	attributes, err := value.Stored(o)
 	if err != nil {
-		return Item{}, err
+		return Item{}, fmt.Errorf("cannot show %s: %w", a, err)
 	}
 	item := Item{Name: Name(a, deposed), Lines: diff.ShowAttributes(attributes, showSensitive)}
 	note := func(when bool, s string) {
@@ -26,4 +31,9 @@ func Object(a stateref.Address, deposed string, o *state.Object, showSensitive b
 	note(o.Retain, "retain is set")
 	note(len(o.Dependencies) > 0, "depends on "+text.Some(o.Dependencies))
 	return item, nil
+}
+
+// OpenIntents returns the interrupted changes that a state records, oldest first.
+func OpenIntents(s *state.Snapshot) []state.Intent {
+	return slices.SortedFunc(maps.Values(s.Intents), func(a, b state.Intent) int { return strings.Compare(a.ID, b.ID) })
 }

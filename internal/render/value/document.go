@@ -46,14 +46,15 @@ func nextJSON(decoder *json.Decoder) *Value {
 	if open == '[' {
 		return &Value{Kind: List, Items: items}
 	}
-	return mapOf(items)
+	return MapOf(items)
 }
 
-// mapOf takes keys and values in turn, and refuses a repeated or composite key.
-func mapOf(pairs []*Value) *Value {
+// MapOf takes keys and values in turn. It returns nil unless the keys are
+// distinct, plain strings.
+func MapOf(pairs []*Value) *Value {
 	fields := make(map[string]*Value, len(pairs)/2)
 	for pair := range slices.Chunk(pairs, 2) {
-		if pair[0].Kind != String || fields[pair[0].Text] != nil {
+		if pair[0].Kind != String || pair[0].Secret || fields[pair[0].Text] != nil {
 			return nil
 		}
 		fields[pair[0].Text] = pair[1]
@@ -118,7 +119,7 @@ func (r *yamlReader) convert(n *yaml.Node) *Value {
 	case yaml.SequenceNode:
 		return list
 	case yaml.MappingNode:
-		return mapOf(list.Items)
+		return MapOf(list.Items)
 	}
 	switch n.ShortTag() {
 	case "!!null":

@@ -39,6 +39,16 @@ func Stored(o *state.Object) (*Value, error) {
 	return v, nil
 }
 
+// Output returns the value of a stored output.
+func Output(o state.Output) *Value {
+	if o.Value.IsZero() {
+		return &Value{}
+	}
+	v := Of(o.Value.Value)
+	Conceal(v)
+	return v
+}
+
 // flat reads Terraform's old form, whose keys are paths joined by dots.
 func (v *Value) flat(o *state.Object) {
 	secret := map[string]bool{}

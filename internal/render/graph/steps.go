@@ -1,0 +1,55 @@
+package graph
+
+import (
+	"github.com/engine/engine/internal/render/review"
+	"github.com/engine/engine/runtime"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+func object(a stateref.Address, deposed string) Vertex {
+	return Vertex{Kind: string(a.Kind), Name: review.Name(a, deposed), Address: a}
+}
+
+// OfPlan returns the graph of a plan. Vertex i is step i.
+func OfPlan(p *runtime.PlanFile) Graph {
+	var g Graph
+	for _, s := range p.Steps {
+		action, _ := review.Of(s)
+		id := g.add(object(s.Address, s.Deposed))
+		g[id].Action = action.Word
+	}
+	for id, needs := range p.Needs {
+		if id >= len(g) {
+			g.add(Vertex{Kind: Join})
+		}
+		for _, need := range needs {
+			g[id].Needs = append(g[id].Needs, int(need))
+		}
+	}
+	return g.simplified()
+}
+
+// OfState returns the graph of stored dependencies, which can hold a cycle. Its
+// first vertices are the objects, in order.
+func OfState(s *state.Snapshot) Graph {
+	var g Graph
+	var addresses []stateref.Address
+	var objects []*state.Object
+	for _, a := range s.Addresses() {
+		for deposed, o := range s.Entries[a].Objects() {
+			g.add(object(a, deposed))
+			addresses, objects = append(addresses, a), append(objects, o)
+		}
+	}
+	index, joins := stateref.NewIndex(addresses), map[stateref.Address]int{}
+	for id, o := range objects {
+		for _, selector := range o.Dependencies {
+			if _, ok := joins[selector]; !ok {
+				joins[selector] = g.add(Vertex{Kind: Join, Needs: index.Select(selector)})
+			}
+			g[id].Needs = append(g[id].Needs, joins[selector])
+		}
+	}
+	return g.simplified()
+}

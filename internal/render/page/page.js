@@ -1,0 +1,103 @@
+
+// The list and the graph both show what the filter, the chips and the last click leave.
+const OPEN_UP_TO = 40, SMALLEST_FIRST_ZOOM = 0.75;
+
+const byId = id => document.getElementById(id);
+const vertices = JSON.parse(byId("vertices").textContent);
+const cards = [...document.querySelectorAll("details")].map(element => ({
+  element, action: element.dataset.action, vertex: Number(element.dataset.vertex), text: element.textContent.toLowerCase(),
+}));
+const users = vertices.map(() => []);
+for (const v of vertices) for (const id of v.needs) users[id].push(v.id);
+
+const actions = new Set();
+let picked = null, size, zoom;
+
+// around adds the direct neighbours of ids, looking through joins.
+function around(ids) {
+  const found = new Set(ids);
+  for (const next of [id => vertices[id].needs, id => users[id]]) {
+    const queue = new Set(ids);
+    for (const id of queue) {
+      for (const other of next(id)) {
+        found.add(other);
+        if (vertices[other].kind === "join") queue.add(other);
+      }
+    }
+  }
+  return vertices.filter(v => found.has(v.id));
+}
+
+function setZoom(to) {
+  zoom = Math.min(Math.max(to, 0.02), 3);
+  byId("graph").setAttribute("width", size.width * zoom);
+  byId("graph").setAttribute("height", size.height * zoom);
+}
+
+const fitting = () => Math.min(1, (byId("canvas").clientWidth - 2) / size.width);
+
+function pick(members) {
+  clear();
+  picked = new Set(members.map(v => v.id));
+  update();
+}
+
+function clear() {
+  picked = null;
+  actions.clear();
+  byId("filter").value = "";
+}
+
+function update() {
+  const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const passes = (id, action, text) =>
+    (!picked || picked.has(id)) && (!actions.size || actions.has(action)) && words.every(word => text.includes(word));
+  const narrowed = Boolean(picked || actions.size || words.length);
+  const shown = new Set(cards.filter(card => passes(card.vertex, card.action, card.text)));
+  for (const card of cards) {
+    card.element.hidden = !shown.has(card);
+    card.element.open = shown.has(card) && shown.size <= OPEN_UP_TO;
+  }
+  for (const section of document.querySelectorAll("section")) section.hidden = !section.querySelector("details:not([hidden])");
+  for (const chip of byId("chips").children) chip.setAttribute("aria-pressed", actions.has(chip.dataset.action));
+  byId("showing").textContent = `Showing ${shown.size} of ${cards.length}`;
+  byId("clear").hidden = !narrowed;
+
+  const matches = new Set(vertices.filter(v => v.kind !== "join" && passes(v.id, v.action, v.name.toLowerCase())).map(v => v.id));
+  for (const card of shown) if (card.vertex >= 0) matches.add(card.vertex);
+  size = drawGraph(byId("graph"), narrowed ? around(matches) : vertices, matches, Boolean(picked), pick);
+  setZoom(Math.max(fitting(), SMALLEST_FIRST_ZOOM));
+}
+
+const counts = new Map();
+for (const card of cards) counts.set(card.action, (counts.get(card.action) || 0) + 1);
+for (const [action, count] of counts) {
+  const chip = byId("chips").appendChild(document.createElement("button"));
+  chip.dataset.action = action;
+  chip.textContent = `${count} ${action}`;
+  chip.addEventListener("click", () => {
+    if (!actions.delete(action)) actions.add(action);
+    update();
+  });
+}
+
+const openAll = open => () => cards.forEach(card => { card.element.open = open; });
+const clicks = {
+  "expand": openAll(true),
+  "collapse": openAll(false),
+  "clear": () => { clear(); update(); },
+  "zoom-in": () => setZoom(zoom * 1.25),
+  "zoom-out": () => setZoom(zoom / 1.25),
+  "zoom-fit": () => setZoom(fitting()),
+};
+for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
+byId("filter").addEventListener("input", update);
+document.addEventListener("keydown", event => {
+  if (event.key === "Escape") {
+    clicks.clear();
+  } else if (event.key === "/" && event.target !== byId("filter")) {
+    event.preventDefault();
+    byId("filter").focus();
+  }
+});
+update();
