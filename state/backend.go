@@ -55,8 +55,9 @@ type Lock interface {
 	Commit(ctx context.Context, revision string, snapshot []byte) error
 	// Append adds a segment to the journal of the current revision.
 	Append(ctx context.Context, segment []byte) error
-	// Rewrite replaces the bytes of an earlier revision.
-	Rewrite(ctx context.Context, revision string, snapshot []byte) error
+	// Archive stores or replaces the snapshot of an earlier revision. It is called
+	// only when there is a current one.
+	Archive(ctx context.Context, revision string, snapshot []byte) error
 	// Prune deletes the given earlier revisions, and whatever folded journals and
 	// failed writes left behind. It need not be atomic.
 	Prune(ctx context.Context, revisions []string) error

@@ -89,7 +89,7 @@ func (l *lock) Commit(ctx context.Context, revision string, snapshot []byte) err
 			}
 		}
 	}
-	if err := l.Rewrite(ctx, revision, snapshot); err != nil {
+	if err := l.Archive(ctx, revision, snapshot); err != nil {
 		return err
 	}
 	return l.writeHead(revision)
@@ -140,7 +140,7 @@ func (l *lock) closeJournal() error {
 	return f.Close()
 }
 
-func (l *lock) Rewrite(_ context.Context, revision string, snapshot []byte) error {
+func (l *lock) Archive(_ context.Context, revision string, snapshot []byte) error {
 	path, err := l.snapshotPath(revision)
 	if err = errors.Join(err, l.check()); err != nil {
 		return err

@@ -89,7 +89,7 @@ func (l *memoryLock) Append(_ context.Context, segment []byte) error {
 	return l.write(func(m *memory) { m.journal = append(m.journal, slices.Clone(segment)) })
 }
 
-func (l *memoryLock) Rewrite(_ context.Context, revision string, snapshot []byte) error {
+func (l *memoryLock) Archive(_ context.Context, revision string, snapshot []byte) error {
 	return l.write(func(m *memory) { m.snapshots[revision] = slices.Clone(snapshot) })
 }
 

@@ -1,0 +1,135 @@
+package state
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+const documentVersion = 1
+
+// A document is a snapshot as one JSON value, for people and their tools.
+type document struct {
+	Version  int               `json:"engine_state"`
+	Stack    string            `json:"stack"`
+	Lineage  string            `json:"lineage"`
+	Revision string            `json:"revision"`
+	Serial   uint64            `json:"serial"`
+	Entries  []*Entry          `json:"entries"`
+	Intents  []Intent          `json:"intents,omitempty"`
+	Outputs  map[string]Output `json:"outputs,omitempty"`
+}
+
+// Export returns s as indented JSON, secrets included.
+func Export(s *Snapshot) ([]byte, error) {
+	d := document{documentVersion, s.Stack, s.Lineage, s.Revision, s.Serial, []*Entry{}, nil, s.Outputs}
+	for _, a := range s.Addresses() {
+		d.Entries = append(d.Entries, s.Entries[a])
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.Intents)) {
+		d.Intents = append(d.Intents, s.Intents[id])
+	}
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	err := enc.Encode(d)
+	return b.Bytes(), err
+}
+
+// IsExport reports whether data is JSON that claims to be from [Export].
+func IsExport(data []byte) bool {
+	var probe struct {
+		Version json.RawMessage `json:"engine_state"`
+	}
+	return json.Unmarshal(data, &probe) == nil && probe.Version != nil
+}
+
+// Import reads what [Export] wrote, which a person may have edited.
+func Import(data []byte) (*Snapshot, error) {
+	var d document
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.DisallowUnknownFields()
+	err := dec.Decode(&d)
+	switch {
+	case !IsExport(data):
+		return nil, errors.New("this is not the JSON of `engine state pull`")
+	case d.Version != documentVersion && (err == nil || d.Version != 0):
+		return nil, fmt.Errorf("the state has format version %d, and this engine reads version %d", d.Version, documentVersion)
+	case err != nil:
+		return nil, fmt.Errorf("bad state: %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	s := NewSnapshot(d.Stack)
+	s.Lineage, s.Revision, s.Serial = d.Lineage, d.Revision, d.Serial
+	maps.Copy(s.Outputs, d.Outputs)
+	err = checkOutputs(d.Outputs)
+	for _, intent := range d.Intents {
+		s.Intents[intent.ID], err = intent, errors.Join(err, checkAddress(intent.Address))
+	}
+	for i := 0; i < len(d.Entries) && err == nil; i++ {
+		err = s.importEntry(d.Entries[i])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("bad state: %w", err)
+	}
+	return s, nil
+}
+
+func (s *Snapshot) importEntry(e *Entry) error {
+	switch {
+	case e == nil:
+		return errors.New("an entry is null")
+	case s.Entries[e.Address] != nil:
+		return fmt.Errorf("%s is there twice", e.Address)
+	case e.Current == nil && len(e.Deposed) == 0:
+		return fmt.Errorf("%s has no object", e.Address)
+	}
+	for key, o := range e.Objects() {
+		if o == nil || o.Binding.Library == "" || o.Binding.Type == "" || key == "" && o != e.Current {
+			return fmt.Errorf("an object of %s lacks its key, library or type", e.Address)
+		}
+		o.Attributes, o.Identity = compact(o.Attributes), compact(o.Identity)
+	}
+	s.Entries[e.Address] = e
+	return checkAddress(e.Address)
+}
+
+func compact(raw json.RawMessage) json.RawMessage {
+	var b bytes.Buffer
+	if json.Compact(&b, raw) != nil {
+		return raw
+	}
+	return b.Bytes()
+}
+
+// ErrNotEmpty says that [Store.Push] would replace something.
+var ErrNotEmpty = errors.New("the state is not empty")
+
+// Push makes snap the state, as a new revision of snap's lineage. Without force
+// the state must be empty; with it, it may even be damaged.
+func (s *Store) Push(ctx context.Context, snap *Snapshot, force bool) (Revision, error) {
+	x, err := s.acquire(ctx, "state push")
+	if err != nil {
+		return Revision{}, err
+	}
+	defer x.end(ctx)
+	if !force {
+		now, err := s.Read(ctx)
+		if err != nil {
+			return Revision{}, err
+		}
+		if len(now.Entries)+len(now.Intents)+len(now.Outputs) > 0 {
+			return Revision{}, fmt.Errorf("%w: stack %q has %d entries; -force replaces them, and keeps a revision to roll back to",
+				ErrNotEmpty, s.Stack, len(now.Entries))
+		}
+	}
+	if err = x.setAside(ctx); err == nil {
+		err = x.commit(ctx, snap.Clone(), Revision{Operation: "push"})
+	}
+	return x.rev, err
+}

@@ -1,0 +1,150 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// History returns up to limit revisions, or all if limit is 0, starting from the
+// current one. One that cannot be read has its Err set.
+func (s *Store) History(ctx context.Context, limit int) ([]Revision, error) {
+	var history []Revision
+	_, err := s.walk(ctx, s.open, func(rev Revision, _ []byte) (bool, error) {
+		history = append(history, rev)
+		return len(history) != limit, nil
+	})
+	return history, err
+}
+
+// walk visits the current revision and its ancestors, with their sealed bytes, for
+// as long as visit says. Where damage hides a parent it goes on in the order of
+// time. It returns the stored revisions that it did not visit.
+func (s *Store) walk(ctx context.Context, open unsealer, visit func(Revision, []byte) (bool, error)) ([]string, error) {
+	head, err := s.Backend.Load(ctx)
+	broken := errors.Is(err, ErrDamaged)
+	var stored []string
+	if err == nil || broken {
+		stored, err = s.Backend.Revisions(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the history at %s: %w", s.Backend, err)
+	}
+	slices.Sort(stored)
+	at, found := slices.BinarySearch(stored, head.Revision)
+	if broken {
+		at, found = len(stored)-1, len(stored) > 0
+	}
+	for more := true; more && found; {
+		id := stored[at]
+		stored = slices.Delete(stored, at, at+1)
+		sealed, err := s.Backend.Snapshot(ctx, id)
+		if errors.Is(err, ErrNotFound) {
+			break // collected since it was listed
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read revision %s at %s: %w", id, s.Backend, err)
+		}
+		rev, _, err := s.describe(ctx, open, id, sealed)
+		if err != nil {
+			rev, at, found = Revision{ID: id, Err: err}, at-1, at > 0
+		} else {
+			at, found = slices.BinarySearch(stored, rev.Parent)
+		}
+		if more, err = visit(rev, sealed); err != nil {
+			return nil, err
+		}
+	}
+	return stored, nil
+}
+
+// ReadRevision returns the state as one revision recorded it.
+func (s *Store) ReadRevision(ctx context.Context, id string) (*Snapshot, error) {
+	sealed, err := s.Backend.Snapshot(ctx, id)
+	if errors.Is(err, ErrNotFound) {
+		return nil, fmt.Errorf("%w; `engine state history` lists them", err)
+	}
+	var snap *Snapshot
+	if err == nil {
+		snap, _, err = s.decode(ctx, s.open, Head{Revision: id, Snapshot: sealed})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read revision %q at %s: %w", id, s.Backend, err)
+	}
+	return snap, nil
+}
+
+// Rollback makes a new revision with the content of an earlier one. It works on
+// a state that is damaged, or that Migrate has retired.
+func (s *Store) Rollback(ctx context.Context, id string) (Revision, error) {
+	x, err := s.acquire(ctx, "state rollback")
+	if err != nil {
+		return Revision{}, err
+	}
+	defer x.end(ctx)
+	target, err := s.ReadRevision(ctx, id)
+	if err != nil {
+		return Revision{}, err
+	}
+	if err = x.setAside(ctx); err == nil {
+		err = x.commit(ctx, target, Revision{Operation: "rollback to " + id})
+	}
+	return x.rev, err
+}
+
+// setAside prepares to replace the whole state, by keeping what can be read of it.
+func (x *session) setAside(ctx context.Context) (err error) {
+	s := x.store
+	if x.snap, x.rev, err = s.load(ctx, s.open); err == nil {
+		return x.checkpoint(ctx)
+	}
+	if !errors.Is(err, ErrDamaged) {
+		return err
+	}
+	x.rev = Revision{}
+	_, err = s.walk(ctx, s.open, func(rev Revision, _ []byte) (bool, error) {
+		if rev.Err == nil {
+			x.rev = rev
+		}
+		return rev.Err != nil, nil
+	})
+	return err
+}
+
+// GC deletes all but the newest keep revisions, and what failed writes left
+// behind. It returns how many revisions it deleted.
+func (s *Store) GC(ctx context.Context, keep int) (int, error) {
+	if keep < 1 {
+		return 0, errors.New("at least the current revision must be kept")
+	}
+	x, err := s.acquire(ctx, "state gc")
+	if err != nil {
+		return 0, err
+	}
+	defer x.end(ctx)
+	// The history may be all that is left of a state that cannot be read.
+	if _, _, err := s.load(ctx, s.open); err != nil {
+		return 0, err
+	}
+	old, err := s.walk(ctx, s.open, func(Revision, []byte) (bool, error) {
+		keep--
+		return keep > 0, nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	if err := x.lock.Prune(ctx, old); err != nil {
+		return 0, x.writeError(err)
+	}
+	return len(old), nil
+}
+
+// Unlock takes the lock from its holder, whom it returns, or nil if it was free.
+func (s *Store) Unlock(ctx context.Context) (*Holder, error) {
+	holder, err := s.Backend.Unlock(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot unlock %s: %w", s.Backend, err)
+	}
+	return holder, nil
+}

@@ -1,0 +1,65 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/engine/engine/encrypt"
+)
+
+// Rekey seals the state and its history with the Store's encrypter, reading with
+// old what is not yet so. Either may be nil. If it is stopped, each revision is
+// whole under one of the two, and calling it again finishes the work.
+//
+// It returns how many revisions it rewrote, and those that neither can read, which
+// it leaves as they are.
+func (s *Store) Rekey(ctx context.Context, old encrypt.Encrypter) (rewritten int, unreadable []Revision, err error) {
+	either := func(ctx context.Context, kind encrypt.Kind, sealed []byte) ([]byte, error) {
+		data, err := s.open(ctx, kind, sealed)
+		if errors.Is(err, encrypt.ErrWrongKey) || errors.Is(err, encrypt.ErrMissingKey) || errors.Is(err, encrypt.ErrUnencrypted) {
+			return encrypt.Open(ctx, old, kind, sealed)
+		}
+		return data, err
+	}
+	x, err := s.acquire(ctx, "state rekey")
+	if err != nil {
+		return 0, nil, err
+	}
+	defer x.end(ctx)
+	if x.snap, x.rev, err = s.load(ctx, either); err != nil || x.rev.ID == "" {
+		return 0, nil, err
+	}
+	// The commit folds the journal, and puts the new key to use before the slow part.
+	if err := x.commit(ctx, x.snap, Revision{Operation: "rekey", MovedTo: x.rev.MovedTo}); err != nil {
+		return 0, nil, err
+	}
+	strays, err := s.walk(ctx, either, func(rev Revision, sealed []byte) (bool, error) {
+		switch {
+		case rev.Err != nil:
+			unreadable = append(unreadable, rev)
+		case rev.ID != x.rev.ID:
+			rewritten++
+			return true, x.reseal(ctx, either, rev.ID, sealed)
+		}
+		return true, nil
+	})
+	if err == nil {
+		err = x.lock.Prune(ctx, strays)
+	}
+	if err != nil {
+		return 0, nil, fmt.Errorf("the state is under the new key, but not all its history; run `engine state rekey` again: %w", err)
+	}
+	return rewritten, unreadable, nil
+}
+
+func (x *session) reseal(ctx context.Context, open unsealer, id string, sealed []byte) error {
+	data, err := open(ctx, encrypt.KindSnapshot, sealed)
+	if err == nil {
+		data, err = encrypt.Seal(ctx, x.store.Encrypter, encrypt.KindSnapshot, data)
+	}
+	if err != nil {
+		return err
+	}
+	return x.lock.Archive(ctx, id, data)
+}

@@ -1,0 +1,129 @@
+// Package s3 keeps state in an S3 bucket, under a renewed lease.
+//
+// Importing it registers URLs of the form s3://BUCKET/PREFIX, with the optional
+// parameters region, endpoint, profile, path_style and lease. The server must
+// support conditional writes.
+package s3
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/state/internal/bucket"
+)
+
+func init() { state.RegisterBackend("s3", open) }
+
+type backend struct {
+	bucket *bucket.Bucket
+	prefix string
+
+	mu sync.Mutex
+	// The head that another was last seen to hold, and since when by our own clock.
+	watched      version
+	watchedSince time.Time
+}
+
+func open(_ context.Context, u *url.URL, stack, _ string) (state.Backend, error) {
+	b, err := bucket.Open(u)
+	if err != nil {
+		return nil, err
+	}
+	return &backend{bucket: b, prefix: path.Join(b.Path, stack) + "/"}, nil
+}
+
+func (b *backend) String() string { return b.bucket.URL }
+
+func (b *backend) Close() error { return nil }
+
+func (b *backend) Load(ctx context.Context) (state.Head, error) {
+	// A commit deletes what an earlier head named, and a first one may slip in between
+	// a missing head and the listing. So only a head that stays the same is damaged.
+	var last *version
+	for {
+		v, err := b.readHead(ctx)
+		if err != nil {
+			return state.Head{}, err
+		}
+		loaded, err := b.fetch(ctx, v.head)
+		if !errors.Is(err, state.ErrDamaged) || last != nil && last.Revision == v.Revision {
+			return loaded, err
+		}
+		last = &v
+	}
+}
+
+func (b *backend) fetch(ctx context.Context, h head) (state.Head, error) {
+	if h.Lost {
+		return state.Head{}, errLostHead
+	}
+	if h.Revision == "" {
+		return state.Head{}, nil
+	}
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(bucket.Parallelism)
+	get := func(key string) ([]byte, error) {
+		data, _, err := b.bucket.Get(ctx, key)
+		if errors.Is(err, bucket.ErrMissing) {
+			err = fmt.Errorf("the state is %w: the object %q is missing", state.ErrDamaged, key)
+		}
+		return data, err
+	}
+	var snapshot []byte
+	g.Go(func() (err error) {
+		snapshot, err = get(b.snapshotKey(h.Revision))
+		return err
+	})
+	keys := b.chunkKeys(h)
+	chunks := make([][][]byte, len(keys))
+	for i, key := range keys {
+		g.Go(func() error {
+			data, err := get(key)
+			if err != nil {
+				return err
+			}
+			return decode(ctx, kindChunk, data, &chunks[i])
+		})
+	}
+	if err := g.Wait(); err != nil {
+		return state.Head{}, err
+	}
+	return state.Head{Revision: h.Revision, Snapshot: snapshot, Journal: append(slices.Concat(chunks...), h.Tail...)}, nil
+}
+
+func (b *backend) Revisions(ctx context.Context) ([]string, error) {
+	keys, err := b.bucket.List(ctx, b.snapshotKey(""))
+	var revisions []string
+	for _, key := range keys {
+		if id := strings.TrimPrefix(key, b.snapshotKey("")); isRevision(id) {
+			revisions = append(revisions, id)
+		}
+	}
+	return revisions, err
+}
+
+func (b *backend) Snapshot(ctx context.Context, revision string) (data []byte, err error) {
+	if err = bucket.ErrMissing; isRevision(revision) {
+		data, _, err = b.bucket.Get(ctx, b.snapshotKey(revision))
+	}
+	if errors.Is(err, bucket.ErrMissing) {
+		err = fmt.Errorf("%w: %q", state.ErrNotFound, revision)
+	}
+	return data, err
+}
+
+func isRevision(id string) bool {
+	_, err := ulid.ParseStrict(id)
+	return err == nil
+}
