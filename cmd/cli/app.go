@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/project"
+	"github.com/engine/engine/internal/render"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/runtime"
+	"github.com/engine/engine/stateref"
+)
+
+// An app is one run of the command line.
+type app struct {
+	libraries []libraries.Library
+	stop      <-chan struct{} // closed at the second interrupt
+	stdout    *output
+	noColor   bool
+	// events says that standard output is a stream of JSON events.
+	events  bool
+	project *project.Project
+}
+
+// withArgs makes an action that takes least to most arguments.
+func withArgs(least, most int, action cli.ActionFunc) cli.ActionFunc {
+	return func(ctx context.Context, cmd *cli.Command) error {
+		if err := checkArgs(cmd, least, most); err != nil {
+			return err
+		}
+		return action(ctx, cmd)
+	}
+}
+
+// inProject is [withArgs] for an action on the project that the common flags name.
+func (a *app) inProject(least, most int, action func(context.Context, *cli.Command, *project.Project) error) cli.ActionFunc {
+	return withArgs(least, most, func(ctx context.Context, cmd *cli.Command) (err error) {
+		a.project, err = project.Open(project.Options{
+			Stack:       cmd.String("stack"),
+			Vars:        cmd.StringSlice("var"),
+			VarFiles:    cmd.StringSlice("var-file"),
+			Parallelism: cmd.Int("parallelism"),
+			LockTimeout: cmd.Duration("lock-timeout"),
+			KeepGoing:   cmd.Bool("keep-going"),
+			Upgrade:     cmd.Bool("upgrade"),
+			Libraries:   a.libraries,
+			Stop:        a.stop,
+			UI: project.UI{
+				Note:     func(line string) { a.notef("%s", line) },
+				Warn:     a.report,
+				Progress: a.progress,
+				Download: (&downloads{live: a.styleOf(os.Stderr).Width}).show,
+				Log:      os.Stderr,
+			},
+		})
+		if err != nil {
+			return err
+		}
+		defer func() {
+			if err := a.project.Close(); err != nil {
+				a.report(diag.List{{Warning: true, Summary: "cleaning up: " + err.Error()}})
+			}
+		}()
+		return action(ctx, cmd, a.project)
+	})
+}
+
+// report shows errors and warnings. Like all that writes results, it leaves a
+// failure of standard output for [app.finish] to find.
+func (a *app) report(problems diag.List) {
+	if len(problems) == 0 {
+		return
+	}
+	if a.events {
+		_ = render.DiagnosticsJSON(a.stdout, problems)
+	}
+	var sources map[string]string
+	if a.project != nil {
+		sources = a.project.Sources
+	}
+	_ = render.Diagnostics(os.Stderr, problems, sources, a.styleOf(os.Stderr))
+}
+
+func (a *app) progress(events <-chan runtime.Event) {
+	if a.events {
+		_ = render.ProgressJSON(a.stdout, events)
+	} else {
+		render.Progress(os.Stderr, events, a.styleOf(os.Stderr))
+	}
+}
+
+// printf writes one line of results.
+func (a *app) printf(format string, args ...any) {
+	fmt.Fprintln(a.stdout, render.Clean(fmt.Sprintf(format, args...)))
+}
+
+// notef writes to standard error what is neither a result nor a problem.
+func (a *app) notef(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, cleanLines(fmt.Sprintf(format, args...)))
+}
+
+func parseAddresses(texts []string) ([]stateref.Address, error) {
+	var addresses []stateref.Address
+	for _, text := range texts {
+		address, err := stateref.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		addresses = append(addresses, address)
+	}
+	return addresses, nil
+}
+
+func showSensitiveFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "show-sensitive", Usage: "print secrets instead of masking them"}
+}
+
+// valueStyle is [app.style] for a command that may have -show-sensitive.
+func (a *app) valueStyle(cmd *cli.Command) render.Style {
+	style := a.style()
+	style.ShowSensitive = cmd.Bool("show-sensitive")
+	return style
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/engine/engine/cfg"
+)
+
+// root returns the tree of commands.
+func (a *app) root() *cli.Command {
+	root := &cli.Command{
+		Name:  "engine",
+		Usage: "Plan and apply infrastructure written in Starlark or Terraform's HCL",
+		Description: describe("A project is a folder with a main.star, or with .tf files. No init step is needed.",
+			"engine new demo && cd demo",
+			"engine plan -out plan.bin",
+			"engine apply plan.bin"),
+		Flags: commonFlags(),
+		Commands: []*cli.Command{
+			a.newCommand(),
+			a.outputCommand(),
+			a.stateCommand(),
+			a.keygenCommand(),
+			a.versionCommand(),
+		},
+		Before:                          a.enter,
+		Writer:                          a.stdout,
+		ErrWriter:                       os.Stderr,
+		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // Main exits
+		EnableShellCompletion:           true,
+		ConfigureShellCompletionCommand: configureCompletion,
+	}
+	standardize(root)
+	return root
+}
+
+func commonFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`", TakesFile: true},
+		&cli.StringFlag{Name: "stack", Value: cfg.DefaultStack, Usage: "use the deployment in `NAME`.stack.toml"},
+		&cli.StringSliceFlag{Name: "var", Usage: "set an input, as `NAME=VALUE`; repeatable"},
+		&cli.StringSliceFlag{Name: "var-file", Usage: "read inputs from a TOML, JSON, YAML or .tfvars `FILE`; repeatable", TakesFile: true},
+		&cli.IntFlag{Name: "parallelism", Usage: "run up to `N` steps at once (default: the stack's, else 10)", Validator: positive},
+		&cli.DurationFlag{Name: "lock-timeout", Usage: "wait up to `DURATION`, such as 5m, for the state's lock"},
+		&cli.BoolFlag{Name: "no-color", Usage: "print without color, as NO_COLOR also asks"},
+	}
+}
+
+func positive(n int) error {
+	if n < 1 {
+		return fmt.Errorf("it must be at least 1")
+	}
+	return nil
+}
+
+// enter acts on the flags that hold for every command.
+func (a *app) enter(ctx context.Context, cmd *cli.Command) (context.Context, error) {
+	a.noColor = cmd.Bool("no-color")
+	if cmd.IsSet("C") {
+		if err := os.Chdir(cmd.String("C")); err != nil {
+			return ctx, fmt.Errorf("-C: %w", err)
+		}
+	}
+	return ctx, nil
+}

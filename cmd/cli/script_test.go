@@ -1,0 +1,103 @@
+package cli_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/engine/engine/cmd/cli"
+)
+
+// TestMain makes the test binary serve as the program `engine`.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"engine": func() { cli.Main() }})
+}
+
+// TestScripts runs each story in testdata/script. Run one with
+// -run TestScripts/NAME, and set UPDATE_SCRIPTS=1 to rewrite what `cmp` expects.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, scriptParams("testdata/script", isolate))
+}
+
+func scriptParams(dir string, setup func(*testscript.Env) error) testscript.Params {
+	return testscript.Params{
+		Dir:                 dir,
+		Setup:               setup,
+		Cmds:                scriptCommands,
+		RequireExplicitExec: true,
+		RequireUniqueNames:  true,
+		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
+	}
+}
+
+// isolate keeps a script away from the network and from the user's own files.
+func isolate(env *testscript.Env) error {
+	env.Setenv("ENGINE_CACHE_DIR", filepath.Join(env.WorkDir, ".cache"))
+	env.Setenv("ENGINE_REGISTRY", "127.0.0.1:1")
+	env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	env.Setenv("CHECKPOINT_DISABLE", "1")
+	env.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
+	return nil
+}
+
+var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
+	// status N PROGRAM ARGS...: exec, expecting exactly that exit status.
+	"status": func(ts *testscript.TestScript, negated bool, args []string) {
+		usage(ts, !negated && len(args) >= 2, "status N PROGRAM ARGS...")
+		got, err := 0, ts.Exec(args[1], args[2:]...)
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			got, err = exit.ExitCode(), nil
+		}
+		ts.Check(err)
+		if strconv.Itoa(got) != args[0] {
+			ts.Fatalf("exit status %d, want %s", got, args[0])
+		}
+	},
+	// replace FILE OLD NEW: edit every occurrence, of which there must be one.
+	"replace": func(ts *testscript.TestScript, negated bool, args []string) {
+		usage(ts, !negated && len(args) == 3, "replace FILE OLD NEW")
+		text := ts.ReadFile(args[0])
+		if !strings.Contains(text, args[1]) {
+			ts.Fatalf("%s does not hold %q", args[0], args[1])
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o600))
+	},
+	// await FILE [TEXT]: wait for a background command to write the file.
+	"await": func(ts *testscript.TestScript, negated bool, args []string) {
+		usage(ts, !negated && (len(args) == 1 || len(args) == 2), "await FILE [TEXT]")
+		if !eventually(func() bool {
+			data, err := os.ReadFile(ts.MkAbs(args[0]))
+			return err == nil && strings.Contains(string(data), strings.Join(args[1:], ""))
+		}) {
+			ts.Fatalf("gave up waiting for %q", args)
+		}
+	},
+	// setenv NAME: put the last command's output in a variable.
+	"setenv": func(ts *testscript.TestScript, negated bool, args []string) {
+		usage(ts, !negated && len(args) == 1, "setenv NAME")
+		ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+	},
+}
+
+func usage(ts *testscript.TestScript, ok bool, form string) {
+	if !ok {
+		ts.Fatalf("usage: %s", form)
+	}
+}
+
+// eventually reports whether the condition came true within a minute.
+func eventually(condition func() bool) bool {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		if condition() {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/engine/engine/internal/render"
+)
+
+// An output is standard output. It remembers the first failed write, so that no
+// command succeeds with part of its result.
+type output struct {
+	file *os.File
+	err  error
+}
+
+func (o *output) Write(p []byte) (n int, _ error) {
+	if o.err == nil {
+		n, o.err = o.file.Write(p)
+	}
+	return n, o.err
+}
+
+// style is how results look on standard output.
+func (a *app) style() render.Style { return a.styleOf(a.stdout.file) }
+
+func (a *app) styleOf(f *os.File) render.Style {
+	if !isTerminal(f) || os.Getenv("TERM") == "dumb" {
+		return render.Style{}
+	}
+	width, _, err := term.GetSize(int(f.Fd()))
+	if err != nil || width < 1 {
+		width = 80
+	}
+	return render.Style{Width: width, Color: !a.noColor && os.Getenv("NO_COLOR") == ""}
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// cleanLines is [render.Clean] for text that may span lines.
+func cleanLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = render.Clean(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// confirm asks a question, and reports whether the answer was "yes".
+func confirm(ctx context.Context, question string) (bool, error) {
+	fmt.Fprintf(os.Stderr, "\n%s Only \"yes\" goes on: ", question)
+	defer fmt.Fprintln(os.Stderr)
+	answer, err := interruptible(ctx, readLine)
+	if errors.Is(err, io.EOF) {
+		return false, nil
+	}
+	return strings.TrimSpace(answer) == "yes", err
+}
+
+// interruptible gives up a read of standard input when ctx ends.
+func interruptible(ctx context.Context, read func() (string, error)) (string, error) {
+	var line string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		line, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return line, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// readLine reads no further than the end of the line, which it leaves out.
+func readLine() (string, error) {
+	var line []byte
+	for b := []byte{0}; ; line = append(line, b[0]) {
+		_, err := io.ReadFull(os.Stdin, b)
+		if errors.Is(err, io.EOF) && len(line) > 0 {
+			return string(line), nil
+		}
+		if err != nil || b[0] == '\n' {
+			return strings.TrimSuffix(string(line), "\r"), err
+		}
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_./:@+-]+$`)
+
+// shellWord quotes text for a command that the user may copy.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,125 @@
+// Package project wires a folder's stack, backend, encrypter and libraries to a
+// front end and the Executor. Start with [Open]. Each part is opened on first
+// use, so a command pays only for what it needs.
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/engine/engine/cfg"
+	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/libraries/install"
+	"github.com/engine/engine/runtime"
+	"github.com/engine/engine/state"
+
+	// These register their URL schemes and encrypter types.
+	_ "github.com/engine/engine/encrypt/awskms"
+	_ "github.com/engine/engine/state/local"
+	_ "github.com/engine/engine/state/postgres"
+	_ "github.com/engine/engine/state/s3"
+)
+
+// Options are what the command line says about a project.
+type Options struct {
+	Dir, Stack     string
+	Vars, VarFiles []string
+	Parallelism    int // zero leaves it to the stack
+	LockTimeout    time.Duration
+	KeepGoing      bool
+	// Upgrade chooses the newest allowed providers, whatever is locked.
+	Upgrade bool
+	// Libraries are served as builtin/NAME, beside std.
+	Libraries []libraries.Library
+	// Stop is closed to ask running steps to end.
+	Stop <-chan struct{}
+	UI   UI
+}
+
+// A UI hears what happens while a project works.
+type UI struct {
+	// Note takes a line for the user, such as one that the script printed.
+	Note func(line string)
+	// Warn takes warnings.
+	Warn func(diag.List)
+	// Progress reads the events of one phase until the channel is closed.
+	Progress func(<-chan runtime.Event)
+	// Download hears of providers being fetched, several at once.
+	Download func(install.Progress)
+	// Log takes providers' logs.
+	Log io.Writer
+}
+
+// A Project is one stack of one folder. It is not safe for concurrent use.
+type Project struct {
+	Dir   string // absolute
+	Stack *cfg.Stack
+	// Sources holds the text of the program last compiled or read, for diagnostics.
+	Sources map[string]string
+
+	opts     Options
+	resolver *resolver
+	store    *state.Store
+}
+
+// Open reads the stack's file, and nothing else yet.
+func Open(o Options) (*Project, error) {
+	dir, err := filepath.Abs(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	stack, err := cfg.LoadStack(dir, o.Stack)
+	if err != nil {
+		return nil, err
+	}
+	return &Project{Dir: dir, Stack: stack, opts: o, resolver: newResolver(dir, o)}, nil
+}
+
+// Close ends every provider process and connection.
+func (p *Project) Close() error {
+	return errors.Join(p.resolver.Close(), p.closeStore())
+}
+
+func (p *Project) closeStore() error {
+	store := p.store
+	if p.store = nil; store == nil {
+		return nil
+	}
+	return store.Backend.Close()
+}
+
+// Store returns the stack's state with its encrypter. It reaches no server yet.
+func (p *Project) Store(ctx context.Context) (*state.Store, error) {
+	if p.store != nil {
+		return p.store, nil
+	}
+	enc, err := encrypt.New(ctx, encrypt.Config{Type: p.Stack.Encryption.Type, KeyID: p.Stack.Encryption.KeyID})
+	if err != nil {
+		return nil, err
+	}
+	backend, err := state.OpenBackend(ctx, cmp.Or(p.Stack.StateURL, os.Getenv("ENGINE_STATE")), p.Stack.Name, p.Dir)
+	if err != nil {
+		return nil, err
+	}
+	p.store = &state.Store{
+		Backend: backend, Encrypter: enc, Stack: p.Stack.Name, LockTimeout: p.opts.LockTimeout, RecoveryDir: p.Dir,
+		Waiting: func(h state.Holder) { p.opts.UI.Note("Waiting for the lock held by " + h.String()) },
+	}
+	return p.store, nil
+}
+
+// State reads the stack's current state, without a lock.
+func (p *Project) State(ctx context.Context) (*state.Snapshot, error) {
+	store, err := p.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return store.Read(ctx)
+}
