@@ -44,10 +44,10 @@ type Provider struct {
 
 // A Module is what a remote module source resolved to.
 type Module struct {
-	Version  string `toml:"version,omitempty"`
-	Location string `toml:"location,omitempty"` // where a registry said it is
-	Commit   string `toml:"commit,omitempty"`
-	Hash     string `toml:"hash,omitempty"`
+	Version string `toml:"version,omitempty"`
+	Subdir  string `toml:"subdir,omitempty"` // where in the package a registry said it is
+	Commit  string `toml:"commit,omitempty"`
+	Hash    string `toml:"hash,omitempty"`
 }
 
 // Read returns the lock file of the project in dir, empty if there is none. Its maps are never nil.

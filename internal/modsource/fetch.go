@@ -1,0 +1,152 @@
+// Package modsource fetches Terraform modules from git, registries and archive
+// URLs, and pins them in the project's lock file.
+//
+// A package is unpacked once, in a folder of the project that is named after its
+// content. While that folder and the pin exist, fetching touches no network.
+package modsource
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/lockfile"
+	"github.com/engine/engine/internal/registry"
+)
+
+// Folder holds the fetched packages. It is relative to the project, and safe to delete.
+const Folder = ".engine/modules"
+
+// A Fetcher gets the modules of one project. It is not safe for concurrent use.
+type Fetcher struct {
+	// Dir is the project folder.
+	Dir string
+	// Upgrade resolves each source afresh, whatever is pinned.
+	Upgrade bool
+
+	client  registry.Client
+	fetched map[string]string // lock key to folder
+}
+
+// Fetch returns the folder of the module at source, relative to the project. A
+// constraint is allowed only with a registry address.
+func (f *Fetcher) Fetch(ctx context.Context, text, constraint string) (string, error) {
+	src, err := parse(text)
+	if err != nil {
+		return "", err
+	}
+	if src.kind != fromRegistry && constraint != "" {
+		return "", diag.Errorf(diag.Pos{}, "module-source", "only a registry module has versions").WithHint("Remove the version. A git URL takes ?ref=TAG.")
+	}
+	key := strings.TrimSpace(src.String() + " " + constraint)
+	dir, ok := f.fetched[key]
+	if !ok {
+		if dir, err = f.install(ctx, key, src, constraint); err != nil {
+			return "", fmt.Errorf("cannot fetch the module %s: %w", src, err)
+		}
+		if f.fetched == nil {
+			f.fetched = map[string]string{}
+		}
+		f.fetched[key] = dir
+	}
+	return f.inside(dir, src.subdir)
+}
+
+func (f *Fetcher) install(ctx context.Context, key string, src source, constraint string) (string, error) {
+	lock, err := lockfile.Read(f.Dir)
+	if err != nil {
+		return "", err
+	}
+	pin, pinned := lock.Modules[key]
+	if f.Upgrade {
+		pin, pinned = lockfile.Module{}, false
+	}
+	if !pinned || !f.has(folderOf(pin)) {
+		if pin, err = f.download(ctx, src, constraint, pin); err != nil {
+			return "", err
+		}
+		if err := lockfile.Update(f.Dir, func(lock *lockfile.File) { lock.Modules[key] = pin }); err != nil {
+			return "", err
+		}
+	}
+	return f.inside(folderOf(pin), pin.Subdir)
+}
+
+func folderOf(pin lockfile.Module) string {
+	return fmt.Sprintf("%s/%.8x", Folder, sha256.Sum256([]byte(pin.Commit+" "+pin.Hash)))
+}
+
+func (f *Fetcher) has(dir string) bool {
+	info, err := os.Stat(filepath.Join(f.Dir, dir))
+	return err == nil && info.IsDir()
+}
+
+// inside finds subdir in a package. "*" stands for the only folder there.
+func (f *Fetcher) inside(dir, subdir string) (string, error) {
+	if first, rest, _ := strings.Cut(subdir, "/"); first == "*" {
+		entries, err := os.ReadDir(filepath.Join(f.Dir, dir))
+		if err != nil || len(entries) != 1 {
+			return "", errors.New("the * in the module's source needs a package that holds exactly one folder")
+		}
+		subdir = path.Join(entries[0].Name(), rest)
+	}
+	if subdir != "" && (!filepath.IsLocal(subdir) || !f.has(path.Join(dir, subdir))) {
+		return "", fmt.Errorf("the module's package has no folder %q", subdir)
+	}
+	return path.Join(dir, subdir), nil
+}
+
+// download puts a package in its folder, and returns its pin. What want sets must hold.
+func (f *Fetcher) download(ctx context.Context, src source, constraint string, want lockfile.Module) (got lockfile.Module, err error) {
+	var service *registry.Service
+	if src.kind == fromRegistry {
+		if service, err = f.client.Discover(ctx, src.host(), "modules.v1"); err != nil {
+			return got, err
+		}
+		if src, got.Version, err = locate(ctx, service, src, constraint, want.Version); err != nil {
+			return got, err
+		}
+		got.Subdir = src.subdir
+	}
+	work, err := f.scratch()
+	if err != nil {
+		return got, err
+	}
+	defer os.RemoveAll(work)
+	if src.kind == fromGit {
+		got.Commit, err = checkOut(ctx, f.Dir, work, src, want.Commit, service == nil)
+	} else {
+		got.Hash, err = unpackURL(ctx, service, work, src)
+	}
+	if err != nil {
+		return got, err
+	}
+	if want != (lockfile.Module{}) && got != want {
+		return got, fmt.Errorf("its content differs from what %s pins; if that is expected, run `engine providers lock -upgrade`", lockfile.Name)
+	}
+	// Another run may have got there first, with the same content.
+	if err := os.Rename(work, filepath.Join(f.Dir, folderOf(got))); err != nil && !f.has(folderOf(got)) {
+		return got, err
+	}
+	return got, nil
+}
+
+func (f *Fetcher) scratch() (string, error) {
+	root, err := filepath.Abs(filepath.Join(f.Dir, Folder))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(filepath.Join(root, ".gitignore"), []byte("*\n"), 0o644); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(root, ".tmp-")
+}

@@ -1,0 +1,87 @@
+package modsource
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/engine/engine/internal/registry"
+)
+
+// locate asks a registry where a version is kept: the pinned one, else the newest that fits.
+func locate(ctx context.Context, service *registry.Service, src source, constraint, pinned string) (at source, chosen string, err error) {
+	base := service.Base.JoinPath(src.name())
+	if chosen = pinned; chosen == "" {
+		if chosen, err = newest(ctx, service, base, constraint); err != nil {
+			return at, "", err
+		}
+	}
+	location, err := downloadLocation(ctx, service, base.JoinPath(chosen, "download"))
+	if err != nil {
+		return at, "", err
+	}
+	if at, err = parse(location); err == nil && at.kind == fromRegistry {
+		err = errors.New("the registry gave another registry address as its location")
+	}
+	return at, chosen, err
+}
+
+func newest(ctx context.Context, service *registry.Service, base *url.URL, constraint string) (string, error) {
+	var allowed version.Constraints
+	if constraint != "" {
+		var err error
+		if allowed, err = version.NewConstraint(constraint); err != nil {
+			return "", fmt.Errorf(`bad version constraint %q: write one such as "~> 5.0" or "5.1.2"`, constraint)
+		}
+	}
+	var reply struct {
+		Modules []struct{ Versions []struct{ Version string } }
+	}
+	if _, err := service.JSON(ctx, base.JoinPath("versions"), &reply); err != nil {
+		return "", err
+	}
+	var fitting []*version.Version
+	for _, module := range reply.Modules {
+		for _, listed := range module.Versions {
+			v, err := version.NewVersion(listed.Version)
+			// A prerelease is taken only when it is asked for exactly.
+			if err == nil && allowed.Check(v) && (v.Prerelease() == "" || strings.Trim(constraint, "= v") == v.String()) {
+				fitting = append(fitting, v)
+			}
+		}
+	}
+	if len(fitting) == 0 {
+		return "", fmt.Errorf("the registry has no version that fits %q", constraint)
+	}
+	return slices.MaxFunc(fitting, (*version.Version).Compare).Original(), nil
+}
+
+// downloadLocation reads the answer from a header or, as OpenTofu's registry gives it, from the body.
+func downloadLocation(ctx context.Context, service *registry.Service, u *url.URL) (string, error) {
+	resp, err := service.Get(ctx, u)
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	reply := struct{ Location string }{resp.Header.Get("X-Terraform-Get")}
+	if reply.Location == "" {
+		if err := json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&reply); err != nil || reply.Location == "" {
+			return "", errors.New("the registry did not say where the module is")
+		}
+	}
+	if !strings.HasPrefix(reply.Location, "/") && !strings.HasPrefix(reply.Location, ".") {
+		return reply.Location, nil
+	}
+	resolved, err := resp.Request.URL.Parse(reply.Location)
+	if err != nil {
+		return "", errors.New("the registry gave a location that is not a URL")
+	}
+	return resolved.String(), nil
+}

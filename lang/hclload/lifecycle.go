@@ -1,0 +1,128 @@
+package hclload
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/typecheck"
+)
+
+func (r *resource) defineLifecycle(shape *typecheck.Block) {
+	m, attrs, life := r.in, r.lifecycle.attrs, &r.node.Lifecycle
+	life.Enabled = r.condition()
+	r.node.Pre = r.env().conditions(r.lifecycle.blocks.OfType("precondition"))
+	after := r.env()
+	after.self = r
+	r.node.Post = after.conditions(r.lifecycle.blocks.OfType("postcondition"))
+	for _, b := range r.lifecycle.blocks.OfType("action_trigger") {
+		m.refuse(b.DefRange, "an action_trigger block", `Use a "local-exec" provisioner.`)
+	}
+	if r.node.Kind != stateref.Resource {
+		return
+	}
+	life.CreateBeforeDestroy = m.flag(attrs["create_before_destroy"])
+	// Never nil: in a .tf file, taking the line away lifts the setting.
+	life.PreventDestroy = new(m.early(attrs["prevent_destroy"], cty.Bool).RawEquals(cty.True))
+	life.Retain = new(m.literal(attrs["destroy"], cty.Bool).RawEquals(cty.False))
+	r.defineIgnored(attrs["ignore_changes"], shape)
+	for _, item := range m.list(attrs["replace_triggered_by"]) {
+		life.ReplaceTriggeredBy = append(life.ReplaceTriggeredBy, r.trigger(item))
+	}
+}
+
+func (r *resource) defineIgnored(attr *hcl.Attribute, shape *typecheck.Block) {
+	life := &r.node.Lifecycle
+	if life.IgnoreAll = attr != nil && hcl.ExprAsKeyword(attr.Expr) == "all"; life.IgnoreAll {
+		return
+	}
+	for _, item := range r.in.list(attr) {
+		ref := r.in.traversal(item)
+		if ref == nil {
+			continue
+		}
+		if name := ref.RootName(); !shape.Type().HasAttribute(name) {
+			r.in.errorf(item.Range(), "unknown-argument", "%s has no argument %q to ignore", r.node.Type, name).
+				Hint = diag.Suggest(name, sortedKeys(shape.Type().AttributeTypes()))
+		}
+		life.IgnoreChanges = append(life.IgnoreChanges, pathIn(shape.Type(), ref))
+	}
+}
+
+// pathIn spells each step as the type has it, since HCL takes a.b and a["b"] alike.
+func pathIn(ty cty.Type, ref hcl.Traversal) typecheck.Path {
+	var path cty.Path
+	for _, step := range ref {
+		key := cty.StringVal(stepName(step))
+		index, isIndex := step.(hcl.TraverseIndex)
+		if isIndex {
+			key = index.Key
+		}
+		switch {
+		case ty.IsObjectType() && key.Type() == cty.String && ty.HasAttribute(key.AsString()):
+			path, ty = path.GetAttr(key.AsString()), ty.AttributeType(key.AsString())
+		case ty.IsCollectionType():
+			path, ty = path.Index(key), ty.ElementType()
+		case isIndex:
+			path, ty = path.Index(key), cty.DynamicPseudoType
+		default:
+			path, ty = path.GetAttr(key.AsString()), cty.DynamicPseudoType
+		}
+	}
+	return typecheck.Path(path)
+}
+
+// trigger lowers an item of replace_triggered_by: a resource, an instance or an attribute.
+func (r *resource) trigger(item hcl.Expression) ir.Trigger {
+	m, e := r.in, r.env()
+	expr, text := m.unquoted(item)
+	steps := m.steps(expr, text)
+	var target *resource
+	if len(steps) > 1 {
+		target = m.resources[steps[0].name+"."+steps[1].name]
+	}
+	switch {
+	case target == nil:
+		m.errorf(item.Range(), "bad-reference", "replace_triggered_by takes the resources of this module, their instances and their attributes").
+			Hint = "To trigger on another value, make it the input of a terraform_data resource."
+		return ir.Trigger{Expr: m.broken()}
+	case len(steps) == 2:
+		return ir.Trigger{Expr: target.value(), Nodes: true}
+	case len(steps) == 3 && steps[2].key != nil && target.repetition.id != 0:
+		args := []ir.ExprID{m.ref(target.id), e.lower(steps[2].key)}
+		return ir.Trigger{Expr: m.p.AddExpr(ir.Expr{Op: ir.OpAt, Ref: int32(target.repeat()), Args: args, Pos: steps[2].key.Pos}), Nodes: true}
+	}
+	return ir.Trigger{Expr: e.lower(excerpt(expr.Range(), text))}
+}
+
+func (e env) conditions(blocks hcl.Blocks) []ir.Condition {
+	var all []ir.Condition
+	for _, b := range blocks {
+		c := e.content(body{b.Body}, schema([]string{"condition", "error_message"}))
+		test, message := e.required(c, "condition", b.DefRange), e.required(c, "error_message", b.DefRange)
+		if test != nil && message != nil {
+			pos := hcleval.PosOf(test.Expr.Range())
+			all = append(all, ir.Condition{
+				Test:    e.p.Call("tobool", pos, e.attribute(test)),
+				Message: e.p.Call("trimspace", hcleval.PosOf(message.Expr.Range()), e.attribute(message)),
+				Warn:    b.Type == "assert", Pos: pos,
+			})
+		}
+	}
+	return all
+}
+
+func (e env) addCheck(name string, pos diag.Pos, blocks hcl.Blocks) ir.NodeID {
+	return e.p.AddNode(&ir.Node{Kind: ir.Check, Name: name, Scope: e.scope, Pre: e.conditions(blocks), HCL: true, Pos: pos})
+}
+
+func (m *module) defineCheck(d *decl) {
+	asserts := m.content(d.body, schema(nil, header("assert"))).blocks
+	if len(asserts) == 0 {
+		m.errorf(d.DefRange, "hcl-syntax", "a check needs at least one assert block")
+	}
+	env{module: m, check: d.Labels[0]}.addCheck(d.Labels[0], d.pos(), asserts)
+}

@@ -1,0 +1,129 @@
+// Package hclload lowers Terraform modules to an [ir.Program].
+//
+// [Load] takes a folder of .tf files as a root module, and [Modules] lowers one
+// module call into a program that a script is building. Variables, locals and
+// outputs become shared expressions, count and for_each become Repeats, and
+// validations become checks. What cannot be lowered is refused with a position.
+package hclload
+
+import (
+	"context"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/inputs"
+	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/state"
+)
+
+// Options say where modules are, and what they may read.
+type Options struct {
+	// Dir is the project folder, and Stack the value of terraform.workspace.
+	Dir, Stack string
+	Libraries  libraries.Resolver
+	// Inputs holds the root module's variables; see [RootInputs]. It may be nil.
+	Inputs inputs.Source
+	// AllowMissingInputs makes a missing variable unknown, and any remote state too.
+	AllowMissingInputs bool
+	// ReadState serves terraform_remote_state. It gives nil if there is no state.
+	ReadState func(ctx context.Context, url, stack string) (*state.Snapshot, error)
+	// Fetcher gets the modules that are not folders. Without one they are refused.
+	Fetcher Fetcher
+	// Warn receives warnings. It may be nil.
+	Warn func(*diag.Diagnostic)
+}
+
+// A Fetcher gets a module from git or a registry.
+type Fetcher interface {
+	// Fetch returns the module's folder, relative to the project and with forward slashes.
+	Fetch(ctx context.Context, source, constraint string) (dir string, err error)
+}
+
+// Load lowers the root module in opts.Dir. On error the Program is still
+// returned, for its Sources.
+func Load(ctx context.Context, opts Options) (*ir.Program, error) {
+	l := NewModules(opts).loader(ctx, &ir.Program{})
+	cfg := l.config(".", diag.Pos{})
+	if err := l.problems.Err(); err != nil {
+		return l.p, err
+	}
+	root := l.newModule(cfg, nil, 0)
+	root.declareCalls()
+	if err := l.problems.Err(); err != nil {
+		return l.p, err
+	}
+	root.define()
+	root.defineRoot()
+	l.finish()
+	if err := l.problems.Err(); err != nil {
+		return l.p, err
+	}
+	return l.p, l.p.Check()
+}
+
+// A loader lowers one tree of modules. It gathers problems and carries on, with
+// stand-in expressions, so that one run reports all that it can.
+type loader struct {
+	*Modules
+	ctx      context.Context
+	p        *ir.Program
+	problems diag.List
+
+	script      *Call // set if the top module is called by a script
+	constraints map[string][]string
+	catalogs    map[string]*library
+	implicit    map[string]ir.ProviderID
+	pending     []*lazy  // being lowered, outermost first
+	later       []func() // run once all else is lowered
+	calls       int
+}
+
+func (l *loader) finish() {
+	for i := 0; i < len(l.later); i++ {
+		l.later[i]()
+	}
+}
+
+func (l *loader) errorf(at hcl.Range, code, format string, args ...any) *diag.Diagnostic {
+	d := diag.Errorf(hcleval.PosOf(at), code, format, args...)
+	l.problems = append(l.problems, d)
+	return d
+}
+
+// fail records err, at pos unless it has a place of its own.
+func (l *loader) fail(pos diag.Pos, code string, err error) {
+	for _, d := range diag.From(err) {
+		placed := *d
+		if placed.Pos.IsZero() {
+			placed.Pos = pos
+		}
+		if placed.Code == "" {
+			placed.Code = code
+		}
+		l.problems = append(l.problems, &placed)
+	}
+}
+
+// ok records HCL's errors, and reports whether there were none.
+func (l *loader) ok(diags hcl.Diagnostics) bool {
+	l.problems = append(l.problems, hcleval.Diagnostics("hcl-syntax", diags)...)
+	return !diags.HasErrors()
+}
+
+func (l *loader) refuse(at hcl.Range, what, hint string) {
+	l.errorf(at, "hcl-unsupported", "%s is not supported", what).Hint = hint
+}
+
+func (l *loader) warn(d *diag.Diagnostic) {
+	if d.Warning = true; l.opts.Warn != nil {
+		l.opts.Warn(d)
+	}
+}
+
+// broken stands in for an expression whose problem has been recorded.
+func (l *loader) broken() ir.ExprID {
+	return l.p.AddExpr(ir.Expr{Op: ir.OpError, Text: "this depends on an expression that has an error"})
+}

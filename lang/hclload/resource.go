@@ -1,0 +1,123 @@
+package hclload
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/stateref"
+)
+
+// A resource is a resource, data or ephemeral block.
+type resource struct {
+	*repetition
+	decl            *decl
+	meta, lifecycle content
+	rest            body
+	// node is nil for terraform_remote_state, which is read while loading.
+	node *ir.Node
+	id   ir.NodeID
+}
+
+func (m *module) declareResource(key string, d *decl) *resource {
+	r := &resource{decl: d}
+	blocks := []hcl.BlockHeaderSchema{header("lifecycle")}
+	settings := []string{"enabled"}
+	if d.Type == "resource" {
+		blocks = append(blocks, header("provisioner", "type"), header("connection"))
+		settings = append(settings, "create_before_destroy", "prevent_destroy", "destroy", "ignore_changes", "replace_triggered_by")
+	}
+	r.meta, r.rest = m.take(d.body, schema([]string{"count", "for_each", "provider", "depends_on"}, blocks...))
+	r.lifecycle = m.content(m.bodyOf(r.meta, "lifecycle"), schema(settings, header("precondition"), header("postcondition"), header("action_trigger")))
+	r.repetition = m.declareRepetition(key, r.meta, r.lifecycle)
+	if d.Type == "data" && d.Labels[0] == "terraform_remote_state" {
+		return r
+	}
+	r.node = &ir.Node{
+		Kind: stateref.Kind(d.Type), Type: d.Labels[0], Name: d.Labels[1],
+		Repeat: r.repetition.id, Scope: m.scope, HCL: true, Tolerant: d.check != "", Pos: d.pos(),
+	}
+	r.id = m.p.AddNode(r.node)
+	return r
+}
+
+// value returns all the instances, as an expression sees them.
+func (r *resource) value() ir.ExprID {
+	return r.in.once(r.owner, r.decl.DefRange, func() ir.ExprID {
+		if r.node == nil {
+			return r.gather(r.remoteState())
+		}
+		return r.gather(r.in.ref(r.id))
+	})
+}
+
+func (r *resource) env() env { return env{module: r.in, each: r.repetition, check: r.decl.check} }
+
+func (r *resource) define() {
+	m, n := r.in, r.node
+	if n == nil {
+		r.value()
+		return
+	}
+	r.repeat()
+	n.DependsOn = m.dependencies(r.meta.attrs["depends_on"])
+	name, _, _ := strings.Cut(n.Type, "_")
+	at := r.decl.LabelRanges[0]
+	if attr := r.meta.attrs["provider"]; attr != nil {
+		name, at = m.providerName(attr.Expr), attr.Expr.Range()
+	}
+	n.Provider = m.provider(name, at)
+	lib := m.libraryOf(n.Provider, at)
+	if lib == nil {
+		return
+	}
+	s, err := lib.catalog.Schema(n.Kind, n.Type)
+	if err != nil {
+		m.fail(n.Pos, "provider", err)
+		return
+	}
+	if s == nil {
+		m.errorf(r.decl.LabelRanges[0], "unknown-type", "the provider %s has no %s type %q", lib.info.Source, n.Kind, n.Type).
+			Hint = diag.Suggest(n.Type, lib.catalog.Types(n.Kind))
+		return
+	}
+	n.Args, n.Meta = r.env().args(r.rest, s.Block), m.providerMeta(lib)
+	r.defineLifecycle(s.Block)
+	for _, b := range r.meta.blocks {
+		if b.Type != "lifecycle" {
+			r.defineProvisioner(b)
+		}
+	}
+}
+
+func (r *resource) defineProvisioner(b *hcl.Block) {
+	m := r.in
+	const hint = `Only "local-exec" runs here. It can call ssh or scp.`
+	if b.Type == "connection" {
+		m.refuse(b.DefRange, "a connection block", hint)
+		return
+	}
+	if b.Labels[0] != "local-exec" {
+		m.refuse(b.DefRange, "the provisioner "+quote(b.Labels[0]), hint)
+		return
+	}
+	stdNames := map[string]string{"command": "command", "working_dir": "dir", "interpreter": "interpreter", "environment": "env", "quiet": "quiet"}
+	c := m.content(body{b.Body}, schema(append(sortedKeys(stdNames), "when", "on_failure")))
+	m.required(c, "command", b.DefRange)
+	p := ir.Provisioner{
+		Provider: m.inherited(libraries.StdSource, b.DefRange), Type: "std_local_exec", Pos: hcleval.PosOf(b.DefRange),
+		OnDestroy: m.keyword(c.attrs["when"], "create", "destroy") == "destroy",
+		Continue:  m.keyword(c.attrs["on_failure"], "fail", "continue") == "continue",
+	}
+	e := env{module: m, each: r.repetition, self: r, destroying: p.OnDestroy}
+	for _, name := range sortedKeys(stdNames) {
+		if attr := c.attrs[name]; attr != nil {
+			p.Args = append(p.Args, ir.Arg{Name: stdNames[name], Value: e.attribute(attr), Pos: hcleval.PosOf(attr.NameRange)})
+		}
+	}
+	r.node.Provisioners = append(r.node.Provisioners, p)
+}
