@@ -37,8 +37,8 @@ func RegisterBackend(scheme string, open Opener) {
 // OpenBackend returns the backend of a stack at rawURL, or at [DefaultURL] if that
 // is empty. Relative paths start from dir.
 func OpenBackend(ctx context.Context, rawURL, stack, dir string) (Backend, error) {
-	if stack == "" || stack[0] == '.' || strings.ContainsAny(stack, "/\\:\x00") {
-		return nil, fmt.Errorf("bad stack name %q: use letters, digits, _ and -", stack)
+	if err := CheckStackName(stack); err != nil {
+		return nil, err
 	}
 	if rawURL == "" {
 		rawURL = DefaultURL
@@ -55,4 +55,12 @@ func OpenBackend(ctx context.Context, rawURL, stack, dir string) (Backend, error
 		return nil, fmt.Errorf("unknown state backend %q: the URL must start with one of %s, and a colon", u.Scheme, strings.Join(known, ", "))
 	}
 	return open(ctx, u, stack, dir)
+}
+
+// CheckStackName refuses a name that could lead outside a backend's own place.
+func CheckStackName(stack string) error {
+	if stack == "" || stack[0] == '.' || strings.ContainsAny(stack, "/\\:\x00") {
+		return fmt.Errorf("bad stack name %q: use letters, digits, _ and -", stack)
+	}
+	return nil
 }

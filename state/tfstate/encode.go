@@ -1,0 +1,228 @@
+package tfstate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/typecheck"
+)
+
+// claimedVersion is old enough for both Terraform and OpenTofu to know it.
+const claimedVersion = "1.5.7"
+
+// A Loss is something that Terraform's state cannot hold.
+type Loss struct {
+	Address stateref.Address
+	What    string
+}
+
+func (l Loss) String() string { return l.Address.String() + ": " + l.What }
+
+// Encode returns s as Terraform's state, with the same lineage and a higher serial,
+// and what had to be left out, in order of address.
+func Encode(s *state.Snapshot) ([]byte, []Loss, error) {
+	e := newEncoder(s)
+	f := file{
+		Version: formatVersion, TerraformVersion: claimedVersion, Serial: s.Serial + 1, Lineage: s.Lineage,
+		Outputs: map[string]output{}, Resources: []resource{},
+	}
+	for name, o := range s.Outputs {
+		var err error
+		if f.Outputs[name], err = encodeOutput(o.Value.Value); err != nil {
+			return nil, nil, fmt.Errorf("output %q: %w", name, err)
+		}
+	}
+	var last stateref.Address
+	for _, a := range e.addresses {
+		for deposed, o := range e.snap.Entries[a].Objects() {
+			if name := a.WithKey(stateref.Key{}); name != last {
+				last, f.Resources = name, append(f.Resources, e.resource(a, o.Binding))
+			}
+			r := &f.Resources[len(f.Resources)-1]
+			r.Instances = append(r.Instances, e.instance(a, deposed, o))
+			if provider, _ := formatProvider(o.Binding); provider != r.Provider {
+				e.lose(a, "its provider configuration, which differs from that of the other instances")
+			}
+		}
+	}
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	if err := enc.Encode(f); err != nil {
+		return nil, nil, err
+	}
+	slices.SortFunc(e.losses, func(a, b Loss) int { return cmp.Or(a.Address.Compare(b.Address), cmp.Compare(a.What, b.What)) })
+	return b.Bytes(), slices.Compact(e.losses), nil
+}
+
+type encoder struct {
+	snap      *state.Snapshot // only what Terraform can hold
+	addresses []stateref.Address
+	index     *stateref.Index
+	resolved  map[stateref.Address][]string
+	losses    []Loss
+}
+
+func newEncoder(s *state.Snapshot) *encoder {
+	e := &encoder{snap: s.Clone(), resolved: map[stateref.Address][]string{}}
+	for _, intent := range s.Intents {
+		e.lose(intent.Address, "the record of an interrupted "+string(intent.Operation))
+	}
+	for a, entry := range s.Entries {
+		for deposed, o := range entry.Objects() {
+			if why := unfit(a, o.Binding); why != "" {
+				e.lose(a, "the whole entry: "+why)
+				e.snap.Apply(state.Record{Puts: []state.Put{{Address: a, Deposed: deposed}}})
+			}
+		}
+	}
+	e.snap.Settle() // keeps the order that passed through what is left out
+	e.addresses = e.snap.Addresses()
+	e.index = stateref.NewIndex(e.addresses)
+	return e
+}
+
+func unfit(a stateref.Address, b state.Binding) string {
+	switch {
+	case a.Kind != stateref.Resource && a.Kind != stateref.Data:
+		return "Terraform keeps no record of an " + string(a.Kind)
+	case strings.HasPrefix(b.Library, "builtin/") && (b.Library != libraries.StdSource || !strings.HasPrefix(a.Type, "terraform_")):
+		return "Terraform has no provider for " + b.Library
+	case a.Type != b.Type:
+		return "its move from the type " + b.Type + " is unfinished; apply first"
+	}
+	return ""
+}
+
+func (e *encoder) lose(a stateref.Address, what string) { e.losses = append(e.losses, Loss{a, what}) }
+
+func (e *encoder) resource(a stateref.Address, b state.Binding) resource {
+	r := resource{Module: formatModule(a.Module), Mode: "managed", Type: a.Type, Name: a.Name}
+	if a.Kind == stateref.Data {
+		r.Mode = "data"
+	}
+	var exact bool
+	if r.Provider, exact = formatProvider(b); !exact {
+		e.lose(a, fmt.Sprintf("the provider alias %q; the configuration decides", b.Alias))
+	}
+	return r
+}
+
+// formatProvider names Terraform's registry, which OpenTofu maps to its own.
+func formatProvider(b state.Binding) (text string, exact bool) {
+	source := b.Library
+	if source == libraries.StdSource {
+		source = builtin
+	} else if strings.Count(source, "/") == 1 {
+		source = "registry.terraform.io/" + source
+	}
+	text = "provider[" + strconv.Quote(source) + "]"
+	if b.Alias == defaultAlias {
+		return text, true
+	}
+	module, rest, err := parseModule(b.Alias)
+	if err != nil || len(rest) != 1 || !rest[0].Key.IsZero() || strings.Contains(string(module), "[") {
+		return text, false
+	}
+	if alias := rest[0].Name; alias != defaultAlias {
+		text += "." + alias
+	}
+	return string(module.Join(stateref.Module(text))), true
+}
+
+func (e *encoder) instance(a stateref.Address, deposed string, o *state.Object) instance {
+	in := instance{
+		Deposed: deposed, SchemaVersion: o.SchemaVersion, Attributes: o.Attributes, Flat: o.Flat, Private: o.Private,
+		Identity: o.Identity, IdentityVersion: o.IdentityVersion, Sensitive: [][]step{},
+		CreateBeforeDestroy: o.CreateBeforeDestroy, SkipDestroy: o.Retain, Dependencies: e.dependencies(a, o),
+	}
+	if text, ok := a.Key.Text(); ok {
+		in.Key = quote(text)
+	} else if i, ok := a.Key.Int(); ok {
+		in.Key = []byte(strconv.Itoa(i))
+	}
+	if o.Tainted {
+		in.Status = "tainted"
+	}
+	for _, path := range o.Sensitive {
+		in.Sensitive = append(in.Sensitive, encodePath(path))
+	}
+	for what, has := range map[string]bool{
+		"prevent_destroy, which must stay in the configuration":  o.PreventDestroy,
+		"retain, but as skip_destroy, which only OpenTofu knows": o.Retain,
+		"what its triggers last saw":                             len(o.Triggers) > 0,
+		"its provisioners for destroy":                           len(o.OnDestroy) > 0,
+	} {
+		if has {
+			e.lose(a, what)
+		}
+	}
+	return in
+}
+
+// dependencies are whole resources in Terraform, with no key at any level.
+func (e *encoder) dependencies(a stateref.Address, o *state.Object) []string {
+	var all []string
+	for _, selector := range o.Dependencies {
+		names, known := e.resolved[selector]
+		if !known {
+			set := map[string]bool{}
+			for _, i := range e.index.Select(selector) {
+				if name := e.addresses[i].Template(); hclsyntax.ValidIdentifier(name.Name) {
+					set[name.String()] = true
+				}
+			}
+			names = slices.Collect(maps.Keys(set))
+			e.resolved[selector] = names
+		}
+		all = append(all, names...)
+	}
+	slices.Sort(all)
+	self := a.Template().String()
+	return slices.DeleteFunc(slices.Compact(all), func(name string) bool { return name == self })
+}
+
+func encodePath(path typecheck.Path) []step {
+	steps := []step{}
+	for _, s := range path {
+		switch s := s.(type) {
+		case cty.GetAttrStep:
+			steps = append(steps, step{"get_attr", quote(s.Name)})
+		case cty.IndexStep:
+			key, err := ctyjson.Marshal(s.Key, cty.DynamicPseudoType)
+			if err != nil {
+				return steps
+			}
+			steps = append(steps, step{"index", key})
+		}
+	}
+	return steps
+}
+
+func encodeOutput(marked cty.Value) (o output, err error) {
+	v, secret := typecheck.Unmark(marked)
+	o.Sensitive = len(secret) > 0
+	if o.Value, err = ctyjson.Marshal(v, v.Type()); err == nil {
+		o.Type, err = ctyjson.MarshalType(v.Type())
+	}
+	return o, err
+}
+
+func quote(text string) json.RawMessage {
+	data, _ := json.Marshal(text) // a string always encodes
+	return data
+}

@@ -1,0 +1,210 @@
+package tfstate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/textfile"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/state/internal/bucket"
+	"github.com/engine/engine/state/internal/database"
+	"github.com/engine/engine/state/local"
+	_ "github.com/engine/engine/state/postgres" // registers postgres:
+	_ "github.com/engine/engine/state/s3"       // registers s3:
+)
+
+const (
+	defaultStack = "default"
+	httpTimeout  = 2 * time.Minute
+	maxHTTPBytes = 1 << 30
+)
+
+// DecodeAny reads Terraform's state or the result of [state.Export], in any of the
+// encodings that a shell may have given it.
+func DecodeAny(name string, data []byte) (*state.Snapshot, error) {
+	if encrypt.IsSealed(data) {
+		return nil, fmt.Errorf("%s is one of the engine's own files, not a state in JSON: use the output of `engine state pull`", name)
+	}
+	text, err := textfile.Decode(name, data)
+	if err != nil {
+		return nil, err
+	}
+	data, decode := []byte(text), Decode
+	if state.IsExport(data) {
+		decode = state.Import
+	}
+	snap, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return snap, nil
+}
+
+// A Finder reads other stacks' state. It takes no lock and writes nothing.
+type Finder struct {
+	Dir       string            // where relative paths start
+	Encrypter encrypt.Encrypter // for our own state
+}
+
+// Find returns the state of a stack or Terraform workspace at a URL, or nil if
+// there is none. The URL is that of a backend, or the place where Terraform keeps
+// the default workspace: a file, an S3 object, a database or an HTTP address.
+func (f Finder) Find(ctx context.Context, rawURL, stack string) (*state.Snapshot, error) {
+	stack = cmp.Or(stack, defaultStack)
+	if err := state.CheckStackName(stack); err != nil {
+		return nil, err
+	}
+	if rawURL != "" && (!strings.Contains(rawURL, ":") || filepath.IsAbs(rawURL)) {
+		rawURL = "file:" + url.PathEscape(filepath.ToSlash(rawURL))
+	}
+	u, err := url.Parse(rawURL)
+	if err != nil || rawURL == "" {
+		return nil, errors.New("the state URL is not a valid URL: percent-encode any special characters in it")
+	}
+	var foreign func() (name string, data []byte, err error)
+	switch u.Scheme {
+	case "http", "https":
+		return decodeFound(fetch(ctx, u, stack))
+	case "file":
+		place, err := local.Path(u, f.Dir)
+		if err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(place); err != nil || !info.IsDir() {
+			return decodeFound(readFile(place, stack))
+		}
+		foreign = func() (string, []byte, error) { return readFile(filepath.Join(place, "terraform.tfstate"), stack) }
+	case "s3":
+		if strings.HasSuffix(u.Path, ".tfstate") || u.Query().Has("workspace_key_prefix") {
+			return decodeFound(readObject(ctx, u, stack))
+		}
+		foreign = func() (string, []byte, error) { return readObject(ctx, u, stack) }
+	case "postgres", "postgresql":
+		foreign = func() (string, []byte, error) { return readRow(ctx, u, stack) }
+	}
+	snap, err := f.ours(ctx, rawURL, stack)
+	if snap != nil || foreign == nil || err != nil && !bucket.Refused(err) {
+		return snap, err
+	}
+	// A policy may allow only the place that is in use.
+	snap, other := decodeFound(foreign())
+	if snap != nil {
+		return snap, nil
+	}
+	return nil, cmp.Or(err, other)
+}
+
+func (f Finder) ours(ctx context.Context, rawURL, stack string) (*state.Snapshot, error) {
+	backend, err := state.OpenBackend(ctx, rawURL, stack, f.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer backend.Close()
+	snap, err := (&state.Store{Backend: backend, Encrypter: f.Encrypter, Stack: stack}).Read(ctx)
+	if err != nil || snap.Revision == "" {
+		return nil, err
+	}
+	return snap, nil
+}
+
+func decodeFound(name string, data []byte, err error) (*state.Snapshot, error) {
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the state at %s: %w", name, err)
+	}
+	if len(data) == 0 {
+		return nil, nil
+	}
+	return DecodeAny(name, data)
+}
+
+func readFile(name, workspace string) (string, []byte, error) {
+	if workspace != defaultStack {
+		name = filepath.Join(filepath.Dir(name), "terraform.tfstate.d", workspace, "terraform.tfstate")
+	}
+	data, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return name, data, err
+}
+
+func readObject(ctx context.Context, u *url.URL, workspace string) (string, []byte, error) {
+	bare, query := *u, u.Query()
+	prefix := cmp.Or(query.Get("workspace_key_prefix"), "env:")
+	query.Del("workspace_key_prefix")
+	bare.RawQuery = query.Encode()
+	b, err := bucket.Open(&bare)
+	if err != nil || b.Path == "" {
+		return "s3:", nil, err
+	}
+	key := b.Path
+	if workspace != defaultStack {
+		key = path.Join(prefix, workspace, key)
+	}
+	data, _, err := b.Get(ctx, key)
+	if errors.Is(err, bucket.ErrMissing) {
+		err = nil
+	}
+	return b.URL, data, err
+}
+
+func readRow(ctx context.Context, u *url.URL, workspace string) (string, []byte, error) {
+	db, err := database.Open(u)
+	if err != nil {
+		return "postgres:", nil, err
+	}
+	conn, err := db.Connect(ctx)
+	if err != nil {
+		return db.URL, nil, err
+	}
+	defer conn.Close(ctx)
+	var data []byte
+	table := pgx.Identifier{cmp.Or(db.Schema, "terraform_remote_state"), "states"}.Sanitize()
+	if err = conn.QueryRow(ctx, `select data from `+table+` where name = $1`, workspace).Scan(&data); database.Absent(err) {
+		err = nil
+	}
+	return db.URL, data, err
+}
+
+func fetch(ctx context.Context, u *url.URL, workspace string) (string, []byte, error) {
+	// The query may hold a token.
+	name := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	if workspace != defaultStack {
+		return name, nil, errors.New("an HTTP address holds one state: leave out the stack or workspace")
+	}
+	ctx, cancel := context.WithTimeout(ctx, httpTimeout)
+	defer cancel()
+	request := (&http.Request{Method: http.MethodGet, URL: u, Header: http.Header{}}).WithContext(ctx)
+	if user := os.Getenv("TF_HTTP_USERNAME"); user != "" && u.User == nil {
+		request.SetBasicAuth(user, os.Getenv("TF_HTTP_PASSWORD"))
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return name, nil, errors.Unwrap(err) // the outer error quotes the URL
+	}
+	defer response.Body.Close()
+	switch response.StatusCode {
+	case http.StatusNotFound, http.StatusNoContent:
+		return name, nil, nil
+	case http.StatusOK:
+		data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxHTTPBytes))
+		return name, data, err
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return name, nil, fmt.Errorf("the server answered %d: check TF_HTTP_USERNAME and TF_HTTP_PASSWORD", response.StatusCode)
+	}
+	return name, nil, fmt.Errorf("the server answered %d", response.StatusCode)
+}
