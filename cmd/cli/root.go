@@ -24,6 +24,7 @@ func (a *app) root() *cli.Command {
 			a.newCommand(),
 			a.outputCommand(),
 			a.stateCommand(),
+			a.fmtCommand(),
 			a.keygenCommand(),
 			a.versionCommand(),
 		},
@@ -34,6 +35,7 @@ func (a *app) root() *cli.Command {
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: configureCompletion,
 	}
+	cli.SubcommandHelpTemplate = helpTemplate // a group has no field for its own
 	standardize(root)
 	return root
 }

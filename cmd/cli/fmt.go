@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/engine/engine/internal/safefile"
+	"github.com/engine/engine/internal/starfmt"
+	"github.com/engine/engine/internal/textfile"
+)
+
+func (a *app) fmtCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "fmt",
+		Usage:     "Lay out scripts in the standard way",
+		ArgsUsage: "[PATH...]",
+		Description: describe("Rewrites the named files, or every .star file below the named folders or this one, and\n"+
+			"lists those that changed. They are saved as UTF-8 with LF line endings.",
+			"engine fmt",
+			"engine fmt -check"),
+		Flags:  []cli.Flag{&cli.BoolFlag{Name: "check", Usage: "write nothing, and fail if a file would change"}},
+		Action: a.format,
+	}
+}
+
+func (a *app) format(_ context.Context, cmd *cli.Command) error {
+	files, err := findScripts(cmd.Args().Slice())
+	if err != nil {
+		return err
+	}
+	var errs []error
+	unformatted := 0
+	for _, file := range files {
+		changed, err := formatFile(file, !cmd.Bool("check"))
+		if errs = append(errs, err); changed && err == nil {
+			unformatted++
+			a.printf("%s", file)
+		}
+	}
+	if err := errors.Join(errs...); err != nil || unformatted == 0 || !cmd.Bool("check") {
+		return err
+	}
+	a.notef("%s would change. Run `engine fmt`.", plural(unformatted, "file"))
+	return exitFailed
+}
+
+// findScripts lists named files, and the scripts in folders that are not hidden.
+func findScripts(paths []string) (files []string, err error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, root := range paths {
+		info, err := os.Stat(root)
+		if err != nil {
+			return nil, err
+		}
+		if !info.IsDir() {
+			files = append(files, root)
+			continue
+		}
+		err = fs.WalkDir(os.DirFS(root), ".", func(path string, e fs.DirEntry, err error) error {
+			if err == nil && e.IsDir() && path != "." && strings.HasPrefix(e.Name(), ".") {
+				return fs.SkipDir
+			} else if err == nil && e.Type().IsRegular() && strings.HasSuffix(path, ".star") {
+				files = append(files, filepath.Join(root, path))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// formatFile leaves alone a file that differs only in encoding or line endings.
+func formatFile(path string, write bool) (changed bool, err error) {
+	if filepath.Ext(path) != ".star" {
+		return false, errors.New(path + " is not a .star file")
+	}
+	text, err := textfile.Read(path)
+	if err != nil {
+		return false, err
+	}
+	formatted, err := starfmt.Format(path, text)
+	if changed = err == nil && formatted != text; !changed || !write {
+		return changed, err
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return true, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return true, err
+	}
+	if err := safefile.Write(path, []byte(formatted)); err != nil {
+		return true, err
+	}
+	return true, os.Chmod(path, info.Mode())
+}

@@ -1,0 +1,108 @@
+// Package starfmt lays out scripts in one way: Buildifier's, but with keyword
+// arguments written name=value, as in Python.
+package starfmt
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/buildtools/build"
+	"go.starlark.net/syntax"
+
+	"github.com/engine/engine/internal/diag"
+)
+
+// Format returns text in the standard layout, or an error if that would change
+// what it means. The file's name is for diagnostics.
+func Format(name, text string) (string, error) {
+	before, err := outline(name, text)
+	if err != nil {
+		return "", err
+	}
+	formatted, err := layOut(name, text)
+	if err == nil {
+		if after, err := outline(name, formatted); err == nil && slices.Equal(before, after) {
+			return formatted, nil
+		}
+	}
+	return "", diag.Errorf(diag.Pos{File: name}, "cannot-format", "the formatter cannot lay out this file and keep its meaning").
+		WithHint("The file is valid, and was left as it is.")
+}
+
+func layOut(name, text string) (string, error) {
+	f, err := build.ParseDefault(name, []byte(text))
+	if err != nil {
+		return "", err
+	}
+	spaced := build.FormatWithoutRewriting(f) // the rewrites reorder lists and arguments
+	if f, err = build.ParseDefault(name, spaced); err != nil {
+		return "", err
+	}
+	drop := keywordSpaces(f)
+	var b strings.Builder
+	for i, c := range spaced {
+		if c != ' ' || !drop[i] {
+			b.WriteByte(c)
+		}
+	}
+	return b.String(), nil
+}
+
+// keywordSpaces returns the offsets beside the = of each keyword argument and default.
+func keywordSpaces(f *build.File) map[int]bool {
+	offsets := map[int]bool{}
+	build.Walk(f, func(x build.Expr, _ []build.Expr) {
+		var args []build.Expr
+		switch x := x.(type) {
+		case *build.CallExpr:
+			args = x.List
+		case *build.DefStmt:
+			args = x.Params
+		case *build.LambdaExpr:
+			args = x.Params
+		}
+		for _, arg := range args {
+			if keyword, ok := arg.(*build.AssignExpr); ok {
+				offsets[keyword.OpPos.Byte-1], offsets[keyword.OpPos.Byte+1] = true, true
+			}
+		}
+	})
+	return offsets
+}
+
+// outline lists the interpreter's own parse of text, without layout.
+func outline(name, text string) ([]string, error) {
+	f, err := (&syntax.FileOptions{}).Parse(name, text, 0)
+	if bad, ok := errors.AsType[syntax.Error](err); ok {
+		return nil, diag.Errorf(diag.Pos{File: name, Line: bad.Pos.Line, Col: bad.Pos.Col}, "syntax", "%s", bad.Msg)
+	} else if err != nil {
+		return nil, err
+	}
+	var nodes []string
+	syntax.Walk(f, func(n syntax.Node) bool {
+		var detail any
+		switch n := n.(type) {
+		case *syntax.Ident:
+			detail = n.Name
+		case *syntax.Literal:
+			detail = fmt.Sprint(n.Token, " ", n.Value)
+		case *syntax.BinaryExpr:
+			detail = n.Op
+		case *syntax.UnaryExpr:
+			detail = n.Op
+		case *syntax.AssignStmt:
+			detail = n.Op
+		case *syntax.BranchStmt:
+			detail = n.Token
+		case *syntax.IfStmt:
+			detail = len(n.True)
+		case *syntax.SliceExpr:
+			detail = [...]bool{n.Lo == nil, n.Hi == nil, n.Step == nil}
+		}
+		nodes = append(nodes, fmt.Sprintf("%T %v", n, detail))
+		return true
+	})
+	return nodes, nil
+}
