@@ -5,14 +5,18 @@ package starfmt
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bazelbuild/buildtools/build"
 	"go.starlark.net/syntax"
 
 	"github.com/engine/engine/internal/diag"
 )
+
+var leadingTabs = regexp.MustCompile(`(?m)^\t+`)
 
 // Format returns text in the standard layout, or an error if that would change
 // what it means. The file's name is for diagnostics.
@@ -21,10 +25,13 @@ func Format(name, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	formatted, err := layOut(name, text)
-	if err == nil {
-		if after, err := outline(name, formatted); err == nil && slices.Equal(before, after) {
-			return formatted, nil
+	// Buildifier does not read indentation by tabs.
+	untabbed := leadingTabs.ReplaceAllStringFunc(text, func(tabs string) string { return strings.Repeat("        ", len(tabs)) })
+	for _, source := range []string{text, untabbed} {
+		if formatted, err := layOut(name, source); err == nil {
+			if after, err := outline(name, formatted); err == nil && slices.Equal(before, after) {
+				return formatted, nil
+			}
 		}
 	}
 	return "", diag.Errorf(diag.Pos{File: name}, "cannot-format", "the formatter cannot lay out this file and keep its meaning").
@@ -36,6 +43,7 @@ func layOut(name, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	build.Edit(f, keepEscapes)
 	spaced := build.FormatWithoutRewriting(f) // the rewrites reorder lists and arguments
 	if f, err = build.ParseDefault(name, spaced); err != nil {
 		return "", err
@@ -48,6 +56,23 @@ func layOut(name, text string) (string, error) {
 		}
 	}
 	return b.String(), nil
+}
+
+// keepEscapes keeps as written the strings that the printer would escape anew, in
+// a form that Starlark does not read.
+func keepEscapes(x build.Expr, above []build.Expr) build.Expr {
+	s, ok := x.(*build.StringExpr)
+	if !ok || !strings.ContainsFunc(s.Value, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return nil
+	}
+	if _, inLoad := above[len(above)-1].(*build.LoadStmt); inLoad {
+		return nil
+	}
+	token := s.Token
+	if token[0] == '\'' && !s.TripleQuote && !strings.ContainsAny(token, `"\`) {
+		token = `"` + s.Value + `"`
+	}
+	return &build.LiteralExpr{Comments: s.Comments, Start: s.Start, Token: token}
 }
 
 // keywordSpaces returns the offsets beside the = of each keyword argument and default.
