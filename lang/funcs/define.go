@@ -82,6 +82,10 @@ func guarded(groups ...group) group {
 func guard(f function.Function) function.Function {
 	s := spec(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
 		v, err := f.Call(args)
+		if err == nil && !v.IsKnown() && !slices.ContainsFunc(args, hasUnknown) && slices.ContainsFunc(args, isUntypedNull) {
+			// cty takes a null without a type for an unknown, which would never resolve.
+			v, err = f.Call(withTypedNulls(args))
+		}
 		if err != nil {
 			return cty.NilVal, safeError(err, args)
 		}
@@ -95,6 +99,20 @@ func guard(f function.Function) function.Function {
 		s.VarParam = &p
 	}
 	return function.New(s)
+}
+
+func hasUnknown(v cty.Value) bool { return !v.IsWhollyKnown() }
+
+func isUntypedNull(v cty.Value) bool { return v.IsNull() && v.Type() == cty.DynamicPseudoType }
+
+func withTypedNulls(args []cty.Value) []cty.Value {
+	typed := slices.Clone(args)
+	for i, v := range args {
+		if isUntypedNull(v) {
+			typed[i] = cty.NullVal(cty.String).WithSameMarks(v)
+		}
+	}
+	return typed
 }
 
 func safeError(err error, args []cty.Value) error {

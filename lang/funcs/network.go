@@ -109,7 +109,7 @@ func cidrSubnets(network *net.IPNet, args []cty.Value) (cty.Value, error) {
 		size := new(big.Int).Lsh(one, uint(bits-length))
 		n := new(big.Int).Add(used, size)
 		n.Sub(n, one).Div(n, size)
-		subnet, err := cidr.SubnetBig(network, length-ones, n)
+		subnet, err := cidr.SubnetBig(network, length-ones, new(big.Int).Set(n)) // it changes the number
 		if err != nil || n.BitLen() > length-ones {
 			return cty.NilVal, function.NewArgErrorf(i, "%s has no room left for a /%d subnet", network, length)
 		}
