@@ -20,6 +20,18 @@ func Progress(w io.Writer, events <-chan runtime.Event, style Style) {
 	}
 }
 
+// A Download is how far one file has come.
+type Download = progress.Download
+
+// Downloads returns a function that shows each report of a download, live if the
+// style has a Width. It is safe for concurrent use.
+func Downloads(w io.Writer, style Style) func(Download) {
+	if style.Width > 0 {
+		return progress.Downloads(w, text.Painter(style.Color), progress.Size(w, style.Width))
+	}
+	return progress.Downloads(w, false, nil)
+}
+
 // ProgressJSON writes one line of JSON for each event, until the channel is closed.
 func ProgressJSON(w io.Writer, events <-chan runtime.Event) error { return progress.JSON(w, events) }
 

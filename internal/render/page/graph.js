@@ -1,8 +1,8 @@
 "use strict";
 
 // The graph is drawn in columns: each vertex lies to the right of all it needs.
-const BOX_HEIGHT = 38, ROW = 48, GAP = 48, MARGIN = 20, CHARACTER = 7.3;
-const LONGEST_LABEL = 40, TALLEST_COLUMN = 24, MOST_EDGES = 4000;
+const BOX_HEIGHT = 38, SPACING = 10, GAP = 48, MARGIN = 16, CHARACTER = 7.3;
+const LONGEST_LABEL = 40, TALLEST_COLUMN = 24, MOST_EDGES = 4000, MOST_LANES = 4000;
 
 // columnsOf ranks vertices by their longest chain of needs. Stored dependencies
 // can form a cycle, which is broken at its first vertex.
@@ -43,7 +43,7 @@ function boxesOf(column, matches, tallest) {
     for (const v of column) {
       const name = v.kind === "join" ? "" : nameOf(v);
       const key = JSON.stringify([v.kind === "join" ? v.id : name, v.action, matches.has(v.id)]);
-      if (!byKey.has(key)) byKey.set(key, { name, members: [], needs: new Set(), edges: [] });
+      if (!byKey.has(key)) byKey.set(key, { name, members: [], links: new Set(), edges: [] });
       byKey.get(key).members.push(v);
     }
     boxes = [...byKey.values()];
@@ -62,26 +62,46 @@ function boxesOf(column, matches, tallest) {
   return boxes;
 }
 
+// link joins each box to what it needs. An edge that skips columns gets a lane
+// through each, shared by all edges from that source, so that it crosses no box.
+function link(columns) {
+  const boxOf = new Map();
+  columns.forEach((column, index) => column.forEach(box => {
+    Object.assign(box, { index, source: box, lanes: [] });
+    for (const v of box.members) boxOf.set(v.id, box);
+  }));
+  let lanes = 0;
+  for (const box of columns.flat()) {
+    for (const source of new Set(box.members.flatMap(v => v.needs).map(id => boxOf.get(id)))) {
+      if (!source || source === box) continue;
+      const skipped = box.index - source.index - 1;
+      for (; source.lanes.length < skipped && lanes < MOST_LANES; lanes++) {
+        const lane = { lane: true, source, links: new Set([source.lanes.at(-1) ?? source]), edges: [] };
+        columns[source.index + source.lanes.push(lane)].push(lane);
+      }
+      box.links.add(source.lanes[skipped - 1] ?? source);
+    }
+  }
+}
+
 // layOut puts each box level with the middle of what it needs, as far as there is room.
 function layOut(columns) {
-  const boxOf = new Map(columns.flat().flatMap(box => box.members.map(v => [v.id, box])));
+  const half = box => (box.lane ? 0 : BOX_HEIGHT / 2);
+  const widthOf = box => (box.lane || box.join ? 8 : Math.max(box.label.length, box.caption.length) * CHARACTER + 20);
   let x = MARGIN, bottom = 0;
   for (const column of columns) {
     for (const box of column) {
-      for (const v of box.members) {
-        for (const id of v.needs) if (boxOf.has(id) && boxOf.get(id) !== box) box.needs.add(boxOf.get(id));
-      }
-      const placed = [...box.needs].filter(need => need.y !== undefined);
-      box.wish = placed.length ? placed.reduce((sum, need) => sum + need.y, 0) / placed.length : 0;
+      const placed = [...box.links].filter(other => other.y !== undefined);
+      box.wish = placed.length ? placed.reduce((sum, other) => sum + other.y, 0) / placed.length : 0;
     }
-    const width = column.reduce((w, box) => Math.max(w, box.join ? 8 : Math.max(box.label.length, box.caption.length) * CHARACTER + 20), 0);
+    const width = column.reduce((widest, box) => Math.max(widest, widthOf(box)), 0);
     let y = MARGIN;
     for (const box of column.sort((a, b) => a.wish - b.wish)) {
-      Object.assign(box, { x, width, y: Math.max(y, box.wish) });
-      y = box.y + ROW;
+      Object.assign(box, { x, width, y: Math.max(y + half(box), box.wish) });
+      y = box.y + half(box) + SPACING;
     }
     // Centre the column on its wishes, so that a deep graph does not slide down.
-    const lift = Math.min(column[0].y - MARGIN, column.reduce((sum, box) => sum + box.y - box.wish, 0) / column.length);
+    const lift = Math.min(column[0].y - half(column[0]) - MARGIN, column.reduce((sum, box) => sum + box.y - box.wish, 0) / column.length);
     for (const box of column) box.y -= lift;
     bottom = Math.max(bottom, y - lift);
     x += width + GAP;
@@ -96,31 +116,38 @@ function shape(parent, tag, attributes, text) {
   return parent.appendChild(element);
 }
 
-function drawEdge(svg, need, box) {
-  const end = (b, side) => b.x + b.width * (b.join ? 0.5 : side);
-  const x1 = end(need, 1), x2 = end(box, 0), y1 = need.y + BOX_HEIGHT / 2, y2 = box.y + BOX_HEIGHT / 2;
-  // An edge that skips a column on its own row arches over the boxes in between.
-  const arch = x2 - x1 > 2 * GAP + 8 && Math.abs(y2 - y1) < ROW / 2 ? ROW * 0.75 : 0;
-  const path = shape(svg, "path", { class: "edge", d: `M${x1} ${y1}C${x1 + GAP / 2} ${y1 - arch} ${x2 - GAP / 2} ${y2 - arch} ${x2} ${y2}` });
-  need.edges.push(path);
-  box.edges.push(path);
+function drawEdge(svg, from, to) {
+  const x = from.x + from.width, end = to.x + to.width * (to.lane ? 1 : to.join ? 0.5 : 0);
+  const d = `M${from.join ? x - from.width / 2 : x} ${from.y}H${x}C${x + GAP / 2} ${from.y} ${to.x - GAP / 2} ${to.y} ${to.x} ${to.y}H${end}`;
+  const path = shape(svg, "path", { class: to.lane ? "lane" : "edge", d });
+  from.source.edges.push(path);
+  to.edges.push(path);
+}
+
+// edgesOf returns the edges of a box, with the lanes that lead to it.
+function edgesOf(box) {
+  const edges = [...box.edges];
+  for (let from of box.links) {
+    for (; from.lane; [from] = from.links) edges.push(...from.edges);
+  }
+  return edges;
 }
 
 function drawBox(svg, box, pick) {
   if (box.join) {
-    shape(svg, "circle", { class: "join", cx: box.x + box.width / 2, cy: box.y + BOX_HEIGHT / 2, r: 4 });
+    shape(svg, "circle", { class: "join", cx: box.x + box.width / 2, cy: box.y, r: 4 });
     return;
   }
   const group = shape(svg, "g", {
     class: box.context ? "box context" : "box", "data-action": box.action, tabindex: 0, role: "button",
-    transform: `translate(${box.x} ${box.y})`,
+    transform: `translate(${box.x} ${box.y - BOX_HEIGHT / 2})`,
   });
   shape(group, "title", {}, box.title);
   if (box.members.length > 1) shape(group, "rect", { x: 3, y: 3, width: box.width, height: BOX_HEIGHT, rx: 5 });
   shape(group, "rect", { width: box.width, height: BOX_HEIGHT, rx: 5 });
   shape(group, "text", { class: "caption", x: 10, y: 14 }, box.caption);
   shape(group, "text", { x: 10, y: 30 }, box.label);
-  const light = on => () => box.edges.forEach(edge => edge.classList.toggle("lit", on));
+  const light = on => () => edgesOf(box).forEach(edge => edge.classList.toggle("lit", on));
   group.addEventListener("mouseenter", light(true));
   group.addEventListener("mouseleave", light(false));
   group.addEventListener("click", () => pick(box.members));
@@ -131,15 +158,16 @@ function drawBox(svg, box, pick) {
 // With few enough edges and apart set, every match gets a box of its own.
 function drawGraph(svg, vertices, matches, apart, pick) {
   const ranks = columnsOf(vertices);
-  let columns, size;
+  let columns;
   for (const tallest of [apart ? Infinity : TALLEST_COLUMN, TALLEST_COLUMN, 1]) {
     columns = ranks.map(column => boxesOf(column, matches, column.some(v => matches.has(v.id)) ? tallest : Math.min(tallest, TALLEST_COLUMN)));
-    size = layOut(columns);
-    if (columns.flat().reduce((sum, box) => sum + box.needs.size, 0) <= MOST_EDGES) break;
+    link(columns);
+    if (columns.flat().reduce((sum, box) => sum + (box.lane ? 0 : box.links.size), 0) <= MOST_EDGES) break;
   }
+  const size = layOut(columns);
   svg.replaceChildren();
   svg.setAttribute("viewBox", `0 0 ${size.width} ${size.height}`);
-  for (const box of columns.flat()) for (const need of box.needs) drawEdge(svg, need, box);
-  for (const box of columns.flat()) drawBox(svg, box, pick);
+  for (const box of columns.flat()) for (const from of box.links) drawEdge(svg, from, box);
+  for (const box of columns.flat()) if (!box.lane) drawBox(svg, box, pick);
   return size;
 }

@@ -113,7 +113,7 @@ func (t *tracker) headline(now time.Time, columns int) string {
 	case room < 0:
 		return text.Cut(title+" "+t.fraction()+" "+clock(elapsed), columns)
 	case room >= barWidth+2 && t.total > 0:
-		counts = t.bar(int64(t.done), int64(t.total)) + "  " + counts
+		counts = bar(t.Painter, int64(t.done), int64(t.total)) + "  " + counts
 	}
 	return t.Paint(text.Bold, title) + "  " + counts
 }
@@ -123,9 +123,9 @@ func spin(elapsed time.Duration) string {
 	return string(frames[int(max(elapsed, 0)/frameEvery)%len(frames)])
 }
 
-func (t *tracker) bar(done, total int64) string {
+func bar(p text.Painter, done, total int64) string {
 	filled := int(min(done, total) * barWidth / total)
-	return t.Paint(text.Green, strings.Repeat("█", filled)) + t.Paint(text.Faint, strings.Repeat("░", barWidth-filled))
+	return p.Paint(text.Green, strings.Repeat("█", filled)) + p.Paint(text.Faint, strings.Repeat("░", barWidth-filled))
 }
 
 // row gives up the verb, and then the start of the address, as room runs out.

@@ -95,8 +95,8 @@ func Interrupted(in state.Intent) []string {
 		return []string{
 			what + ".",
 			"The object may have been made, so after another create it may exist twice.",
-			"If it exists, adopt it:      engine import " + argument(in.Address) + " ID",
-			"If not, clear this warning:  engine state dismiss " + argument(in.Address),
+			"If it exists, adopt it: engine import " + argument(in.Address) + " ID",
+			"If not, clear this warning: engine state dismiss " + argument(in.Address),
 		}
 	case state.Run:
 		return []string{what + ".", "The action may have done some or all of its work."}
