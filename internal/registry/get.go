@@ -83,8 +83,8 @@ func (s *Service) getOnce(ctx context.Context, u *url.URL) (*http.Response, erro
 type transport struct{ service *Service }
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if u := request.URL; u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u)) {
-		return nil, fmt.Errorf("%s is refused, since it does not use HTTPS", Display(u))
+	if !isSecure(request.URL) {
+		return nil, fmt.Errorf("%s is refused, since it does not use HTTPS", Display(request.URL))
 	}
 	request = request.Clone(request.Context())
 	request.Header.Set("User-Agent", "engine")
@@ -93,6 +93,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	return http.DefaultTransport.RoundTrip(request)
 }
+
+func isSecure(u *url.URL) bool { return u.Scheme == "https" || u.Scheme == "http" && isLoopback(u) }
 
 func isLoopback(u *url.URL) bool {
 	return u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
