@@ -42,7 +42,8 @@ type extras struct {
 
 var newline = []byte("\n")
 
-func encodeSnapshot(rev Revision, s *Snapshot) ([]byte, error) {
+// encodeSnapshot also counts the objects into rev.
+func encodeSnapshot(rev *Revision, s *Snapshot) ([]byte, error) {
 	puts := make([]Put, 0, len(s.Entries))
 	for a, e := range s.Entries {
 		for key, o := range e.Objects() {

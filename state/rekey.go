@@ -12,15 +12,22 @@ import (
 // old what is not yet so. Either may be nil. If it is stopped, each revision is
 // whole under one of the two, and calling it again finishes the work.
 //
-// It returns how many revisions it rewrote, and those that neither can read, which
+// It returns how many revisions it sealed, and those that neither can read, which
 // it leaves as they are.
 func (s *Store) Rekey(ctx context.Context, old encrypt.Encrypter) (rewritten int, unreadable []Revision, err error) {
 	either := func(ctx context.Context, kind encrypt.Kind, sealed []byte) ([]byte, error) {
 		data, err := s.open(ctx, kind, sealed)
-		if errors.Is(err, encrypt.ErrWrongKey) || errors.Is(err, encrypt.ErrMissingKey) || errors.Is(err, encrypt.ErrUnencrypted) {
-			return encrypt.Open(ctx, old, kind, sealed)
+		if err == nil || errors.Is(err, ErrDamaged) {
+			return data, err
 		}
-		return data, err
+		data, second := encrypt.Open(ctx, old, kind, sealed)
+		if second != nil && old != nil {
+			return nil, fmt.Errorf("%w; and with the old key, %w", err, second)
+		}
+		if second != nil {
+			return nil, err
+		}
+		return data, nil
 	}
 	x, err := s.acquire(ctx, "state rekey")
 	if err != nil {
@@ -34,6 +41,7 @@ func (s *Store) Rekey(ctx context.Context, old encrypt.Encrypter) (rewritten int
 	if err := x.commit(ctx, x.snap, Revision{Operation: "rekey", MovedTo: x.rev.MovedTo}); err != nil {
 		return 0, nil, err
 	}
+	rewritten = 1
 	strays, err := s.walk(ctx, either, func(rev Revision, sealed []byte) (bool, error) {
 		switch {
 		case rev.Err != nil:

@@ -79,6 +79,13 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 			ts.Fatalf("gave up waiting for %q", args)
 		}
 	},
+	// revision N: set REVISION to the state's current revision, or the Nth before it.
+	"revision": func(ts *testscript.TestScript, negated bool, args []string) {
+		usage(ts, !negated && len(args) == 1, "revision N")
+		n, err := strconv.Atoi(args[0])
+		ts.Check(errors.Join(err, ts.Exec("engine", "state", "history")))
+		ts.Setenv("REVISION", strings.Fields(strings.Split(ts.ReadFile("stdout"), "\n")[n+1])[0])
+	},
 	// setenv NAME: put the last command's output in a variable.
 	"setenv": func(ts *testscript.TestScript, negated bool, args []string) {
 		usage(ts, !negated && len(args) == 1, "setenv NAME")

@@ -12,6 +12,15 @@ func (a *app) stateCommand() *cli.Command {
 		Commands: []*cli.Command{
 			a.stateListCommand(),
 			a.stateShowCommand(),
+			a.stateHistoryCommand(),
+			a.stateRollbackCommand(),
+			a.stateGCCommand(),
+			a.stateUnlockCommand(),
+			a.stateRecoverCommand(),
+			a.statePullCommand(),
+			a.statePushCommand(),
+			a.stateMigrateCommand(),
+			a.stateRekeyCommand(),
 		},
 	}
 }

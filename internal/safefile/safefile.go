@@ -14,12 +14,19 @@ import (
 // TempPattern matches the names of the files that a killed [Write] leaves behind.
 const TempPattern = ".tmp-*"
 
-// Write durably replaces path with data, readable by its owner only.
+// Write durably replaces path with data, readable by its owner only. It follows a
+// symbolic link, and writes to a device or pipe in place.
 func Write(path string, data []byte) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o600)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
 	dir := filepath.Dir(path)
 	f, err := os.CreateTemp(dir, TempPattern)
 	if err != nil {
-		return err
+		return &os.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}
 	if _, err = f.Write(data); err == nil {
 		err = f.Sync()

@@ -16,9 +16,10 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/engine/engine/encrypt"
-	"github.com/engine/engine/internal/textfile"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/state/internal/bucket"
 	"github.com/engine/engine/state/internal/database"
@@ -39,11 +40,12 @@ func DecodeAny(name string, data []byte) (*state.Snapshot, error) {
 	if encrypt.IsSealed(data) {
 		return nil, fmt.Errorf("%s is one of the engine's own files, not a state in JSON: use the output of `engine state pull`", name)
 	}
-	text, err := textfile.Decode(name, data)
+	// Not textfile.Decode, whose size limit is for source files.
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	data, decode := []byte(text), Decode
+	decode := Decode
 	if state.IsExport(data) {
 		decode = state.Import
 	}
