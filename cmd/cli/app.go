@@ -53,7 +53,7 @@ func (a *app) inProject(least, most int, action func(context.Context, *cli.Comma
 				Note:     func(line string) { a.notef("%s", line) },
 				Warn:     a.report,
 				Progress: a.progress,
-				Download: (&downloads{live: a.styleOf(os.Stderr).Width}).show,
+				Download: a.downloads(),
 				Log:      os.Stderr,
 			},
 		})

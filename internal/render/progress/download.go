@@ -54,11 +54,11 @@ func (d *downloads) report(got Download) {
 	switch {
 	case got.Done:
 		delete(d.active, got.Name)
-		outcome := "Installed"
+		outcome := "Downloaded"
 		if got.Failed {
-			outcome = "Gave up on"
+			outcome = "Could not download"
 		}
-		line = text.Clean(fmt.Sprintf("%s %s (%s, %s)", outcome, got.Name, megabytes(got.Bytes), text.Duration(now.Sub(t.began))))
+		line = text.Clean(fmt.Sprintf("%s %s: %s in %s", outcome, got.Name, megabytes(got.Bytes), text.Duration(now.Sub(t.began))))
 		d.screen.finished = append(d.screen.finished[:0], line)
 	case !running:
 		line = text.Clean("Downloading " + got.Name)

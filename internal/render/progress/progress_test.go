@@ -170,7 +170,7 @@ func TestDownloads(t *testing.T) {
 			t.Errorf("midway: %s", &m)
 		}
 		report(Download{Name: "aws", Bytes: 4e6, Total: 4e6, Done: true})
-		if last := "Installed aws (4.0 MB, 2s)"; m.String() != last || log.String() != "Downloading aws\n"+last+"\n" {
+		if last := "Downloaded aws: 4.0 MB in 2s"; m.String() != last || log.String() != "Downloading aws\n"+last+"\n" {
 			t.Errorf("terminal: %s\nlog: %s", &m, &log)
 		}
 	})
