@@ -11,6 +11,7 @@ import (
 	"github.com/engine/engine/internal/project"
 	"github.com/engine/engine/internal/render"
 	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/libraries/install"
 	"github.com/engine/engine/runtime"
 	"github.com/engine/engine/stateref"
 )
@@ -90,6 +91,14 @@ func (a *app) progress(events <-chan runtime.Event) {
 		_ = render.ProgressJSON(a.stdout, events)
 	} else {
 		render.Progress(os.Stderr, events, a.styleOf(os.Stderr))
+	}
+}
+
+func (a *app) downloads() func(install.Progress) {
+	show := render.Downloads(os.Stderr, a.styleOf(os.Stderr))
+	return func(p install.Progress) {
+		name := fmt.Sprintf("%s %s (%s)", p.Source, p.Version, p.Platform)
+		show(render.Download{Name: name, Bytes: p.Bytes, Total: p.Total, Done: p.Done, Failed: p.Failed})
 	}
 }
 

@@ -2,6 +2,8 @@ package cli_test
 
 import (
 	"errors"
+	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,11 +15,32 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/engine/engine/cmd/cli"
+	"github.com/engine/engine/internal/testprovider"
 )
 
-// TestMain makes the test binary serve as the program `engine`.
+// TestMain makes the test binary serve as the program `engine`, and as the
+// provider "testing/test".
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"engine": func() { cli.Main() }})
+	testprovider.Main()
+	testscript.Main(withMirror{m}, map[string]func(){"engine": func() { cli.Main() }})
+}
+
+// mirror is the folder that holds the test provider.
+var mirror string
+
+type withMirror struct{ *testing.M }
+
+func (m withMirror) Run() int {
+	var err error
+	if mirror, err = os.MkdirTemp("", "engine-mirror"); err == nil {
+		defer os.RemoveAll(mirror)
+		err = testprovider.Mirror(mirror)
+	}
+	if err != nil {
+		log.Print(err)
+		return 1
+	}
+	return m.M.Run()
 }
 
 // TestScripts runs each story in testdata/script. Run one with
@@ -30,21 +53,28 @@ func scriptParams(dir string, setup func(*testscript.Env) error) testscript.Para
 	return testscript.Params{
 		Dir:                 dir,
 		Setup:               setup,
-		Cmds:                scriptCommands,
+		Cmds:                maps.Clone(scriptCommands),
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
 	}
 }
 
-// isolate keeps a script away from the network and from the user's own files.
 func isolate(env *testscript.Env) error {
-	env.Setenv("ENGINE_CACHE_DIR", filepath.Join(env.WorkDir, ".cache"))
-	env.Setenv("ENGINE_REGISTRY", "127.0.0.1:1")
-	env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	env.Setenv("CHECKPOINT_DISABLE", "1")
-	env.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
+	env.Vars = append(env.Vars, isolatedEnv(env.WorkDir)...)
 	return nil
+}
+
+// isolatedEnv keeps a command away from the network and from the user's own files.
+func isolatedEnv(work string) []string {
+	return []string{
+		"ENGINE_CACHE_DIR=" + filepath.Join(work, ".cache"),
+		"ENGINE_PLUGIN_PATH=" + mirror,
+		"ENGINE_REGISTRY=127.0.0.1:1",
+		"AWS_EC2_METADATA_DISABLED=true",
+		"CHECKPOINT_DISABLE=1",
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
+	}
 }
 
 var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
@@ -85,6 +115,18 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 		n, err := strconv.Atoi(args[0])
 		ts.Check(errors.Join(err, ts.Exec("engine", "state", "history")))
 		ts.Setenv("REVISION", strings.Fields(strings.Split(ts.ReadFile("stdout"), "\n")[n+1])[0])
+	},
+	// flip FILE: change one bit in the middle.
+	"flip": func(ts *testscript.TestScript, negated bool, args []string) {
+		usage(ts, !negated && len(args) == 1, "flip FILE")
+		data := []byte(ts.ReadFile(args[0]))
+		data[len(data)/2] ^= 1
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), data, 0o600))
+	},
+	// example NAME: copy examples/NAME into the current folder.
+	"example": func(ts *testscript.TestScript, negated bool, args []string) {
+		usage(ts, !negated && len(args) == 1, "example NAME")
+		ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(filepath.Join("..", "..", "examples", args[0]))))
 	},
 	// setenv NAME: put the last command's output in a variable.
 	"setenv": func(ts *testscript.TestScript, negated bool, args []string) {

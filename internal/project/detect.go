@@ -2,7 +2,9 @@ package project
 
 import (
 	"os"
-	"strings"
+	"path/filepath"
+
+	"github.com/engine/engine/lang/hclload"
 )
 
 // Script is the file that holds a project's program.
@@ -20,15 +22,11 @@ const (
 
 // Detect returns the language of the program in dir.
 func Detect(dir string) Language {
-	entries, _ := os.ReadDir(dir) // a folder that cannot be read holds no program
-	found := None
-	for _, e := range entries {
-		switch name := e.Name(); {
-		case name == Script:
-			return Starlark
-		case strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tf") && !e.IsDir():
-			found = Terraform
-		}
+	if _, err := os.Lstat(filepath.Join(dir, Script)); err == nil {
+		return Starlark
 	}
-	return found
+	if hclload.IsModule(dir) {
+		return Terraform
+	}
+	return None
 }
