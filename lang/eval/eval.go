@@ -1,0 +1,219 @@
+// Package eval computes the expressions of a Program while it is planned and applied.
+//
+// Start with [New]. An [Evaluator] assumes that what its [Host] answers does not
+// change, so use a new one for each phase. An unknown operand gives an unknown
+// result, containers keep their known parts, and marks follow every operation.
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.starlark.net/starlark"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/lang/ir"
+)
+
+// A Host gives the values that expressions read. It must be safe for concurrent use.
+type Host interface {
+	// Node returns an instance, which may be unknown, null or marked. The frame binds
+	// exactly the node's innermost Repeat.
+	Node(id ir.NodeID, at *ir.Frame) (cty.Value, error)
+	// Input returns an input with its marks.
+	Input(name string) (cty.Value, error)
+	// Call calls a provider's function. It converts the arguments, and deals with
+	// their marks and unknowns.
+	Call(p ir.ProviderID, name string, args []cty.Value) (cty.Value, error)
+}
+
+// An Evaluator computes each expression once for the bindings that it reads. It
+// is safe for concurrent use.
+type Evaluator struct {
+	p      *ir.Program
+	levels *ir.Levels
+	host   Host
+	fns    *funcs.Table
+	loops  ops.Loops
+
+	roots      []cell // by ExprID, for expressions that read no binding
+	framed     memo[site, cell]
+	expansions memo[repeatSite, expansion]
+	bindings   sync.Map // *ir.Frame to *binding
+	positions  memo[ir.ExprID, positions]
+	instances  atomic.Int64
+}
+
+// A site is an expression under the bindings that it reads.
+type site struct {
+	x     ir.ExprID
+	frame *ir.Frame
+}
+
+type cell struct {
+	once sync.Once
+	v    starlark.Value
+	err  error
+}
+
+// A memo hands out one V for each key.
+type memo[K comparable, V any] struct{ entries sync.Map }
+
+func (m *memo[K, V]) at(key K) *V {
+	v, ok := m.entries.Load(key)
+	if !ok {
+		v, _ = m.entries.LoadOrStore(key, new(V))
+	}
+	return v.(*V)
+}
+
+// An iteration binds the variable of one OpFor, and belongs to one goroutine.
+type iteration struct {
+	outer    *iteration
+	variable ir.ExprID
+	item     starlark.Value
+	cells    map[site]*cell
+}
+
+// A place is all that is bound where an expression is evaluated.
+type place struct {
+	frame *ir.Frame
+	loop  *iteration
+}
+
+// New returns an Evaluator for p, which must not change from now on.
+func New(p *ir.Program, levels *ir.Levels, host Host, fns *funcs.Table) *Evaluator {
+	ev := &Evaluator{p: p, levels: levels, host: host, fns: fns, roots: make([]cell, len(p.Exprs)+1)}
+	ev.loops.Extend(p)
+	return ev
+}
+
+// Value returns the value of x under the bindings of at. Lists become tuples, and
+// dicts and structs objects. An error is a diagnostic that holds no secret, unless
+// it is the Host's own.
+func (ev *Evaluator) Value(x ir.ExprID, at *ir.Frame) (cty.Value, error) {
+	v, err := ev.eval(x, place{frame: at})
+	if err != nil {
+		return cty.NilVal, err
+	}
+	out, err := ops.ToCty(v)
+	return out, located(err, ev.p.Expr(x).Pos)
+}
+
+func (ev *Evaluator) eval(x ir.ExprID, at place) (starlark.Value, error) {
+	level := ev.levels.Of(x)
+	if at.frame = at.frame.Up(level); level != 0 && at.frame == nil {
+		return nil, diag.Errorf(ev.p.Expr(x).Pos, "unbound-each", "a value from inside a for_each is used outside it")
+	}
+	free := ev.loops.Free(x)
+	for at.loop != nil && !slices.Contains(free, at.loop.variable) {
+		at.loop = at.loop.outer
+	}
+	c := ev.cell(site{x, at.frame}, at.loop)
+	c.once.Do(func() {
+		defer func() {
+			// The panic's text is left out, since it may quote a value.
+			if recover() != nil {
+				c.err = errors.New("the expression is damaged, or met a fault in the engine")
+			}
+			c.err = located(c.err, ev.p.Expr(x).Pos)
+		}()
+		c.v, c.err = ev.compute(x, at)
+	})
+	return c.v, c.err
+}
+
+func (ev *Evaluator) cell(s site, loop *iteration) *cell {
+	switch {
+	case loop != nil:
+		if loop.cells[s] == nil {
+			loop.cells[s] = new(cell)
+		}
+		return loop.cells[s]
+	case s.frame != nil:
+		return ev.framed.at(s)
+	}
+	return &ev.roots[s.x]
+}
+
+// located gives err a position unless it has one.
+func located(err error, pos diag.Pos) error {
+	switch e := err.(type) { //nolint:errorlint // a wrapped diagnostic keeps its wrapper's text
+	case nil, diag.List:
+		return err
+	case *diag.Diagnostic:
+		if !e.Pos.IsZero() || pos.IsZero() {
+			return e
+		}
+		moved := *e
+		moved.Pos = pos
+		return &moved
+	}
+	return &diag.Diagnostic{Code: "evaluation", Summary: err.Error(), Pos: pos, Cause: err}
+}
+
+func (ev *Evaluator) compute(x ir.ExprID, at place) (starlark.Value, error) {
+	e := ev.p.Expr(x)
+	switch e.Op {
+	case ir.OpRef:
+		return fromHost(ev.host.Node(ir.NodeID(e.Ref), at.frame))
+	case ir.OpInput:
+		return fromHost(ev.host.Input(e.Text))
+	case ir.OpEachKey, ir.OpEachValue:
+		return ev.each(e, at.frame)
+	case ir.OpVar:
+		if at.loop == nil {
+			return nil, errors.New("the variable of a late comprehension is used outside it")
+		}
+		return at.loop.item, nil
+	case ir.OpCond:
+		return ev.cond(e, at)
+	case ir.OpFor:
+		return ev.loop(e, at)
+	case ir.OpOver:
+		return ev.over(e, at)
+	case ir.OpAt:
+		return ev.instance(e, at)
+	case ir.OpPick:
+		return ev.pick(e, at)
+	}
+	args := make([]starlark.Value, len(e.Args))
+	for i, arg := range e.Args {
+		var err error
+		if args[i], err = ev.eval(arg, at); err != nil {
+			return nil, err
+		}
+	}
+	if e.Op == ir.OpProviderCall || e.Op == ir.OpHCL {
+		return ev.foreign(e, args)
+	}
+	return ops.Apply(ev.p, x, args, ev.fns)
+}
+
+// foreign computes the operations that work on cty values.
+func (ev *Evaluator) foreign(e *ir.Expr, args []starlark.Value) (starlark.Value, error) {
+	values := make([]cty.Value, len(args))
+	for i, arg := range args {
+		var err error
+		if values[i], err = ops.ToCty(arg); err != nil {
+			return nil, fmt.Errorf("argument %d: %w", i+1, err)
+		}
+	}
+	if e.Op == ir.OpHCL {
+		return nil, errors.New("HCL expressions are not supported")
+	}
+	return fromHost(ev.host.Call(ir.ProviderID(e.Ref), e.Text, values))
+}
+
+func fromHost(v cty.Value, err error) (starlark.Value, error) {
+	if err != nil {
+		return nil, err
+	}
+	return ops.FromCty(v), nil
+}

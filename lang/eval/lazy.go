@@ -1,0 +1,169 @@
+package eval
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.starlark.net/starlark"
+
+	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/lang/ir"
+)
+
+func (ev *Evaluator) cond(e *ir.Expr, at place) (starlark.Value, error) {
+	test, err := ev.eval(e.Args[0], at)
+	if err != nil {
+		return nil, err
+	}
+	top, marks := ops.Top(test)
+	if top == nil {
+		return ops.Mark(ops.Either(ev.tentative(at, e.Args[1:]...)...), marks), nil
+	}
+	taken := e.Args[2]
+	if top.Truth() {
+		taken = e.Args[1]
+	}
+	v, err := ev.eval(taken, at)
+	if err != nil {
+		return nil, err
+	}
+	return ops.Mark(v, marks), nil
+}
+
+// tentative evaluates expressions that may never be needed, for their types and
+// marks. It leaves out those that fail.
+func (ev *Evaluator) tentative(at place, xs ...ir.ExprID) []starlark.Value {
+	var values []starlark.Value
+	for _, x := range xs {
+		if v, err := ev.eval(x, at); err == nil {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func (ev *Evaluator) loop(e *ir.Expr, at place) (starlark.Value, error) {
+	source, err := ev.eval(e.Args[0], at)
+	if err != nil {
+		return nil, err
+	}
+	with := func(item starlark.Value) place {
+		return place{at.frame, &iteration{outer: at.loop, variable: e.Args[1], item: item, cells: map[site]*cell{}}}
+	}
+	top, marks := ops.Top(source)
+	if top == nil {
+		return ops.Mark(ops.Joined(ev.tentative(with(ops.Item(source)), e.Args[2])...), marks), nil
+	}
+	seq, ok := top.(starlark.Iterable)
+	if !ok {
+		return nil, ops.NotIterable(top)
+	}
+	if err := ops.Iterable(seq); err != nil {
+		return nil, err
+	}
+	var lists []starlark.Value
+	for item := range starlark.Elements(seq) {
+		list, err := ev.eval(e.Args[2], with(ops.Mark(item, marks)))
+		if err != nil {
+			return nil, err
+		}
+		lists = append(lists, list)
+	}
+	joined, err := ops.Concat(lists)
+	if err != nil {
+		return nil, err
+	}
+	return ops.Mark(joined, marks), nil
+}
+
+// positions is a container literal with the IDs of its elements in their places.
+type positions struct {
+	once sync.Once
+	ids  starlark.Value
+	err  error
+}
+
+// Picked returns the one element that the OpPick x reads. It is false if the key
+// is unknown, missing or in error.
+func (ev *Evaluator) Picked(x ir.ExprID, at *ir.Frame) (ir.ExprID, bool) {
+	e := ev.p.Expr(x)
+	key, ok := ev.knownKey(e, at)
+	if !ok {
+		return 0, false
+	}
+	element, err := ev.element(e.Args[0], key)
+	return element, err == nil
+}
+
+// knownKey evaluates the key of an OpPick or OpAt, if it has just one at this frame.
+func (ev *Evaluator) knownKey(e *ir.Expr, at *ir.Frame) (starlark.Value, bool) {
+	if len(ev.loops.Free(e.Args[1])) > 0 {
+		return nil, false
+	}
+	v, err := ev.eval(e.Args[1], place{frame: at})
+	if err != nil {
+		return nil, false
+	}
+	key := ops.Whole(v).Plain
+	return key, key != nil
+}
+
+func (ev *Evaluator) pick(e *ir.Expr, at place) (starlark.Value, error) {
+	v, err := ev.eval(e.Args[1], at)
+	if err != nil {
+		return nil, err
+	}
+	key := ops.Whole(v)
+	if key.Plain == nil {
+		if all := ev.tentative(at, e.Args[0]); len(all) == 1 {
+			return (&ops.Call{Op: ir.OpIndex, Args: starlark.Tuple{all[0], v}}).Guess(), nil
+		}
+		return ops.Mark(ops.Unknown(cty.DynamicPseudoType), key.Marks), nil
+	}
+	element, err := ev.element(e.Args[0], key.Plain)
+	if err != nil {
+		return nil, ops.Hide(err, key.Marks, "indexing")
+	}
+	if v, err = ev.eval(element, at); err != nil {
+		return nil, err
+	}
+	return ops.Mark(v, key.Marks), nil
+}
+
+func (ev *Evaluator) element(literal ir.ExprID, key starlark.Value) (ir.ExprID, error) {
+	e, table := ev.p.Expr(literal), ev.positions.at(literal)
+	table.once.Do(func() { table.ids, table.err = ev.index(e) })
+	if table.err != nil {
+		return 0, table.err
+	}
+	if n, isInt := key.(starlark.Int); isInt && e.Op == ir.OpObject {
+		key = starlark.String(n.String()) // as in HCL
+	}
+	id, err := (&ops.Call{Op: ir.OpIndex, Args: starlark.Tuple{table.ids, key}, Lenient: true}).Run(nil)
+	if err != nil {
+		return 0, err
+	}
+	n, err := starlark.AsInt32(id)
+	return ir.ExprID(n), err
+}
+
+func (ev *Evaluator) index(e *ir.Expr) (starlark.Value, error) {
+	if !ops.IsContainer(e.Op) {
+		return nil, errors.New("only a container literal can be picked from")
+	}
+	parts := make([]starlark.Value, len(e.Args))
+	for i, arg := range e.Args {
+		parts[i] = starlark.MakeInt(int(arg))
+		if ops.IsKeyed(e.Op) && i%2 == 0 {
+			key, err := ev.eval(arg, place{})
+			if err != nil {
+				return nil, err
+			}
+			if parts[i] = ops.Whole(key).Plain; parts[i] == nil {
+				return nil, errors.New("the keys of a literal that is picked from must be known")
+			}
+		}
+	}
+	return ops.Container(e.Op, parts)
+}

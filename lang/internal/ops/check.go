@@ -1,0 +1,142 @@
+package ops
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/ir"
+)
+
+// Check returns the error that the types of c's operands make certain, or nil.
+// It asks the interpreter, by trying the operation on a sample of each type.
+func (c *Call) Check() error {
+	switch {
+	case c.Op == ir.OpAttr:
+		return checkField(c.typeOf(0), c.Text)
+	case c.Op == ir.OpIndex && c.typeOf(0).IsObjectType():
+		name, _ := Top(c.Args[1])
+		if name, ok := name.(starlark.String); ok && !c.typeOf(0).HasAttribute(string(name)) {
+			return diag.Errorf(diag.Pos{}, "unknown-field", "the object has no field %s", name).
+				WithHint("%s", diag.Suggest(string(name), fieldNames(c.typeOf(0))))
+		}
+		return nil
+	case c.Op == ir.OpBuiltin && c.Text == "fail":
+		return nil
+	}
+	err := c.try(false)
+	if err == nil || c.try(true) == nil {
+		return nil
+	}
+	return err
+}
+
+// try runs c on samples: lists and dicts, or else tuples and structs. It returns
+// only an error that is about types.
+func (c *Call) try(immutable bool) error {
+	trial := c.clone()
+	for i := range trial.Len() {
+		v := sample(*trial.Operand(i), immutable)
+		if v == nil && c.Reach(i) != ReachNone {
+			return nil
+		}
+		if v != nil {
+			*trial.Operand(i) = v
+		}
+	}
+	_, err := trial.Run(new(starlark.Thread))
+	if err != nil && slices.ContainsFunc(typeErrors, func(s string) bool { return strings.Contains(err.Error(), s) }) {
+		return err
+	}
+	return nil
+}
+
+// typeErrors are the words by which the interpreter's errors about types differ
+// from those about values.
+var typeErrors = []string{
+	"unknown binary op", "unknown unary op", "not implemented", ", want ", "has no len", "not iterable",
+	"unhandled index", "as left operand", "invalid slice operand", "missing argument", "unexpected keyword",
+	"field or method",
+}
+
+func sample(v starlark.Value, immutable bool) starlark.Value {
+	if top, _ := Top(v); top == starlark.None {
+		return top
+	}
+	ty := TypeOf(v)
+	var items []starlark.Value
+	switch {
+	case isRecord(ty) && immutable:
+		return starlarkstruct.FromStringDict(starlarkstruct.Default, nil)
+	case isRecord(ty):
+		return new(starlark.Dict)
+	case !isSequence(ty):
+		return scalarSample(ty)
+	case ty.IsCollectionType() && ty.ElementType().IsPrimitiveType():
+		items = append(items, scalarSample(ty.ElementType()))
+	}
+	if immutable {
+		return starlark.Tuple(items)
+	}
+	return starlark.NewList(items)
+}
+
+func scalarSample(ty cty.Type) starlark.Value {
+	switch {
+	case ty == cty.String:
+		return starlark.String("1")
+	case ty == cty.Number:
+		return starlark.MakeInt(1)
+	case ty == cty.Bool:
+		return starlark.True
+	}
+	return nil
+}
+
+func checkField(ty cty.Type, name string) error {
+	like := sample(Unknown(ty), false)
+	if _, found := FieldType(ty, name); found || like == nil {
+		return nil
+	}
+	var names []string
+	if methods, ok := like.(starlark.HasAttrs); ok {
+		names = methods.AttrNames()
+	}
+	kind := like.Type()
+	switch {
+	case slices.Contains(names, name):
+		return nil
+	case ty.IsObjectType():
+		kind, names = "the object", append(names, fieldNames(ty)...)
+	case isSequence(ty) && !PartType(ty).IsPrimitiveType() && !PartType(ty).IsObjectType():
+		return nil // its only item may have the field
+	case isSequence(ty):
+		names = append(names, fieldNames(PartType(ty))...)
+	}
+	return noField(kind, name, names)
+}
+
+func fieldNames(ty cty.Type) []string {
+	if !ty.IsObjectType() {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(ty.AttributeTypes()))
+}
+
+// CheckIterable returns the error of iterating a value of ty, if that is certain.
+func CheckIterable(ty cty.Type) error {
+	if like := scalarSample(ty); like != nil {
+		return NotIterable(like)
+	}
+	return nil
+}
+
+// NotIterable is the interpreter's error for a loop over v.
+func NotIterable(v starlark.Value) error {
+	return diag.Errorf(diag.Pos{}, "", "%s value is not iterable", v.Type())
+}

@@ -1,0 +1,87 @@
+package ops
+
+import (
+	"fmt"
+
+	"go.starlark.net/starlark"
+
+	"github.com/engine/engine/lang/ir"
+)
+
+// Limits on one value. They turn what would exhaust memory into an error.
+const (
+	MaxElements    = 10_000_000
+	MaxStringBytes = 128 << 20
+	MaxIntBits     = 1 << 20
+	MaxNesting     = 1000
+)
+
+var (
+	errTooManyElements = fmt.Errorf("the value is over the size limit of %d elements", MaxElements)
+	errTooLong         = fmt.Errorf("the string is over the size limit of %d MiB", MaxStringBytes>>20)
+	// ErrTooDeep is the error for a container that is nested too deeply.
+	ErrTooDeep = fmt.Errorf("the value contains itself, or is over the nesting limit of %d", MaxNesting)
+)
+
+// Fits checks the top level of v against the limits.
+func Fits(v starlark.Value) error {
+	switch v := v.(type) {
+	case starlark.Int:
+		if _, small := v.Int64(); !small && v.BigInt().BitLen() > MaxIntBits {
+			return fmt.Errorf("the int is over the size limit of %d bits", MaxIntBits)
+		}
+	case starlark.String, starlark.Bytes, *starlark.List, starlark.Tuple:
+		return fitsTimes(v, 1)
+	}
+	return nil
+}
+
+func fitsTimes(v starlark.Value, times int64) error {
+	limit, err := int64(MaxElements), errTooManyElements
+	switch v.(type) {
+	case starlark.String, starlark.Bytes:
+		limit, err = MaxStringBytes, errTooLong
+	}
+	if n := int64(starlark.Len(v)); n > 0 && times > limit/n {
+		return err
+	}
+	return nil
+}
+
+// Iterable checks that v, which may be a range of any length, can be copied.
+func Iterable(v starlark.Value) error {
+	if _, ok := v.(starlark.Sequence); ok {
+		return fitsTimes(v, 1)
+	}
+	return nil
+}
+
+// affordable refuses the calls that would allocate too much in a single step.
+func (c *Call) affordable() error {
+	switch {
+	case c.Op == ir.OpBinary && c.Text == "*":
+		for i, v := range c.Args {
+			if n, ok := c.Args[1-i].(starlark.Int); ok {
+				times, _ := n.Int64()
+				if err := fitsTimes(v, times); err != nil {
+					return err
+				}
+			}
+		}
+	case c.Op == ir.OpMethod, c.Op == ir.OpBuiltin && !neverIterates(c.Text):
+		for _, v := range c.Args {
+			if err := Iterable(v); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func neverIterates(builtin string) bool {
+	switch builtin {
+	case "len", "bool", "type", "str", "repr", "print", "fail", "dir", "hasattr", "getattr":
+		return true
+	}
+	return false
+}
