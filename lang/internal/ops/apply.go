@@ -40,15 +40,12 @@ func Apply(p *ir.Program, x ir.ExprID, args []starlark.Value, fns *funcs.Table) 
 	case err != nil:
 		return nil, Hide(err, marks, "spreading the arguments")
 	case c == nil:
-		return Mark(Unknown(cty.DynamicPseudoType), marksIn(args...)), nil
+		return Mark(Unknown(cty.DynamicPseudoType), MarksIn(args...)), nil
 	}
-	var v starlark.Value
 	if e.Op == ir.OpCall {
-		v, err = c.Function(fns, marks)
-	} else {
-		v, err = c.apply(marks)
+		return c.Function(fns, marks)
 	}
-	return v, err
+	return c.apply(marks)
 }
 
 // Assemble makes a Call of e and the values of its Args. It returns nil if an
@@ -219,7 +216,8 @@ func Hide(err error, marks Marks, what string) error {
 		WithHint("The reason is hidden because it could show the value. To see it, pass the value through fn.nonsensitive.")
 }
 
-func marksIn(values ...starlark.Value) Marks {
+// MarksIn returns the marks on any part of values.
+func MarksIn(values ...starlark.Value) Marks {
 	var marks Marks
 	for _, v := range values {
 		marks |= Whole(v).Marks

@@ -179,7 +179,7 @@ func (c *Call) run(thread *starlark.Thread) (starlark.Value, error) {
 	case ir.OpBuiltin:
 		return c.builtin(thread)
 	case ir.OpMethod:
-		method, err := attr(c.Args[0], c.Text)
+		method, err := Attr(c.Args[0], c.Text)
 		if err != nil {
 			return nil, err
 		}

@@ -23,7 +23,7 @@ func (c *Call) Check() error {
 		name, _ := Top(c.Args[1])
 		if name, ok := name.(starlark.String); ok && !c.typeOf(0).HasAttribute(string(name)) {
 			return diag.Errorf(diag.Pos{}, "unknown-field", "the object has no field %s", name).
-				WithHint("%s", diag.Suggest(string(name), fieldNames(c.typeOf(0))))
+				WithHint("%s", diag.Suggest(string(name), FieldNames(c.typeOf(0))))
 		}
 		return nil
 	case c.Op == ir.OpBuiltin && c.Text == "fail":
@@ -112,16 +112,17 @@ func checkField(ty cty.Type, name string) error {
 	case slices.Contains(names, name):
 		return nil
 	case ty.IsObjectType():
-		kind, names = "the object", append(names, fieldNames(ty)...)
+		kind, names = "the object", append(names, FieldNames(ty)...)
 	case isSequence(ty) && !PartType(ty).IsPrimitiveType() && !PartType(ty).IsObjectType():
 		return nil // its only item may have the field
 	case isSequence(ty):
-		names = append(names, fieldNames(PartType(ty))...)
+		names = append(names, FieldNames(PartType(ty))...)
 	}
 	return noField(kind, name, names)
 }
 
-func fieldNames(ty cty.Type) []string {
+// FieldNames lists the fields of an object type.
+func FieldNames(ty cty.Type) []string {
 	if !ty.IsObjectType() {
 		return nil
 	}

@@ -69,12 +69,3 @@ func argument(arg starlark.Value, want cty.Type) (cty.Value, error) {
 	}
 	return converted, err
 }
-
-// Typed returns the cty value that v wraps or stands for, if v came from [FromCty].
-func Typed(v starlark.Value) cty.Value {
-	typed, err := ToCty(v)
-	if err != nil {
-		return cty.DynamicVal
-	}
-	return typed
-}

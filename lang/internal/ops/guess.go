@@ -14,7 +14,7 @@ import (
 func (c *Call) Guess() starlark.Value {
 	var marks Marks
 	for i := range c.Len() {
-		marks |= marksIn(*c.Operand(i))
+		marks |= MarksIn(*c.Operand(i))
 	}
 	switch c.Op {
 	case ir.OpAttr:

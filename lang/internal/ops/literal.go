@@ -106,7 +106,7 @@ func Literal(op ir.Op, parts []starlark.Value) (starlark.Value, error) {
 		if op == ir.OpSet || IsKeyed(op) && i%2 == 0 {
 			key := Whole(part)
 			if key.Plain == nil {
-				return Mark(Unknown(cty.DynamicPseudoType), marksIn(parts...)), nil
+				return Mark(Unknown(cty.DynamicPseudoType), MarksIn(parts...)), nil
 			}
 			parts[i], marks = key.Plain, marks|key.Marks
 		}

@@ -130,7 +130,9 @@ func unifyTo(depth int, types []cty.Type) cty.Type {
 			fields[name] = unifyEach(depth, types, func(ty cty.Type) []cty.Type { return []cty.Type{ty.AttributeType(name)} })
 		}
 		return cty.Object(fields)
-	case all(func(ty cty.Type) bool { return ty.IsTupleType() && first.IsTupleType() && ty.Length() == first.Length() }):
+	case all(func(ty cty.Type) bool {
+		return ty.IsTupleType() && first.IsTupleType() && ty.Length() == first.Length()
+	}):
 		elems := make([]cty.Type, first.Length())
 		for i := range elems {
 			elems[i] = unifyEach(depth, types, func(ty cty.Type) []cty.Type { return ty.TupleElementTypes()[i : i+1] })
@@ -177,7 +179,7 @@ func Either(values ...starlark.Value) starlark.Value {
 			types = append(types, TypeOf(v))
 		}
 	}
-	return Mark(Unknown(unify(types...)), marksIn(values...))
+	return Mark(Unknown(unify(types...)), MarksIn(values...))
 }
 
 // Joined returns an unknown list whose elements come from lists.
@@ -186,7 +188,7 @@ func Joined(lists ...starlark.Value) starlark.Value {
 	for _, list := range lists {
 		types = append(types, parts(TypeOf(list))...)
 	}
-	return Mark(Unknown(cty.List(unify(types...))), marksIn(lists...))
+	return Mark(Unknown(cty.List(unify(types...))), MarksIn(lists...))
 }
 
 // Item returns an unknown that stands for anything that iterating v gives.
@@ -198,12 +200,12 @@ func Unpacked(v starlark.Value, n int) starlark.Value {
 	if !ty.IsTupleType() || ty.Length() != n {
 		ty = cty.List(ItemType(ty))
 	}
-	return Mark(Unknown(ty), marksIn(v))
+	return Mark(Unknown(ty), MarksIn(v))
 }
 
 // partOf returns an unknown part of v, whose type is exact if that of v is.
 func partOf(v starlark.Value, ty cty.Type) starlark.Value {
-	return Mark(&unknown{v: cty.UnknownVal(ty), guessed: !Exact(v) || !TypeOf(v).IsCollectionType()}, marksIn(v))
+	return Mark(&unknown{v: cty.UnknownVal(ty), guessed: !Exact(v) || !TypeOf(v).IsCollectionType()}, MarksIn(v))
 }
 
 func unknownField(v starlark.Value, name string) starlark.Value {

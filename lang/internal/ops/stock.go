@@ -75,8 +75,8 @@ func Statement(name string, args ...starlark.Value) (starlark.Value, error) {
 	return v, nil
 }
 
-// attr is the stock x.name.
-func attr(x starlark.Value, name string) (starlark.Value, error) {
+// Attr is the stock x.name.
+func Attr(x starlark.Value, name string) (starlark.Value, error) {
 	var names []string
 	if has, ok := x.(starlark.HasAttrs); ok {
 		v, err := has.Attr(name)
@@ -116,7 +116,7 @@ func field(x starlark.Value, name string) (starlark.Value, error) {
 			}
 		}
 	}
-	return attr(x, name)
+	return Attr(x, name)
 }
 
 func only(x starlark.Value) (starlark.Value, error) {

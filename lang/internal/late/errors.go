@@ -1,0 +1,132 @@
+package late
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/syntax"
+)
+
+type hardError struct{ error }
+
+func (e hardError) Unwrap() error { return e.error }
+
+// Hard makes err a compile error even in a late branch, where others wait until
+// the branch is taken.
+func Hard(err error) error {
+	if err == nil || isHard(err) {
+		return err
+	}
+	return hardError{err}
+}
+
+func isHard(err error) bool {
+	_, ok := errors.AsType[hardError](err)
+	return ok
+}
+
+// refuse is the error for what cannot be done with a late value.
+func (b *Builder) refuse(hint, format string, args ...any) error {
+	return Hard(diag.Errorf(b.Pos(), "late-value", format, args...).WithHint("%s", hint))
+}
+
+// abort stops the script from a place that cannot return an error.
+func (b *Builder) abort(err error) {
+	if b.aborted == nil {
+		b.aborted = b.Diagnose(err)[0]
+		b.thread.Cancel(b.aborted.Summary)
+	}
+}
+
+func isBuiltin(frame starlark.CallFrame) bool { return frame.Pos.Line == 0 }
+
+// Pos returns the place that the script has reached.
+func (b *Builder) Pos() diag.Pos {
+	if !b.replaying.IsZero() {
+		return b.replaying
+	}
+	for depth := range b.thread.CallStackDepth() {
+		if frame := b.thread.CallFrame(depth); !isBuiltin(frame) {
+			return syntax.Pos(frame.Pos)
+		}
+	}
+	return diag.Pos{}
+}
+
+// Stack returns the calls in the user's code, outermost first.
+func (b *Builder) Stack() []diag.Frame { return userFrames(b.thread.CallStack()) }
+
+func userFrames(stack starlark.CallStack) []diag.Frame {
+	var frames []diag.Frame
+	for i, frame := range stack {
+		switch {
+		case isBuiltin(frame):
+		case len(frames) > 0 && frame.Name == "lambda" && strings.HasPrefix(stack[i-1].Name, syntax.Hidden):
+			frames[len(frames)-1].Pos = syntax.Pos(frame.Pos)
+		default:
+			frames = append(frames, diag.Frame{Func: frame.Name, Pos: syntax.Pos(frame.Pos)})
+		}
+	}
+	return frames
+}
+
+// Diagnose turns an error of the script into diagnostics with a position and stack.
+func (b *Builder) Diagnose(err error) diag.List {
+	if b.aborted != nil {
+		return diag.List{b.aborted}
+	}
+	if _, ok := errors.AsType[resolve.ErrorList](err); ok {
+		return syntax.Diagnostics(err)
+	}
+	cause, stack := b.origin(err)
+	list := slices.Clone(diag.From(cause))
+	for i, d := range list {
+		placed := *d
+		if len(stack) > 0 && placed.Pos.IsZero() {
+			placed.Pos = stack[len(stack)-1].Pos
+		}
+		if placed.Stack == nil {
+			placed.Stack = stack
+		}
+		list[i] = &placed
+	}
+	return list
+}
+
+// origin strips the interpreter's wrappers from err, and returns the innermost stack.
+func (b *Builder) origin(err error) (cause error, stack []diag.Frame) {
+	cause, stack = err, b.Stack()
+	for {
+		switch e := err.(type) { //nolint:errorlint // this is the walk down the chain
+		case nil:
+			return cause, stack
+		case *diag.Diagnostic, diag.List:
+			return e, stack
+		case hardError:
+			cause = e.error
+		case *starlark.EvalError:
+			if stack = userFrames(e.CallStack); e.Unwrap() != nil {
+				cause = e.Unwrap()
+			}
+		}
+		err = errors.Unwrap(err)
+	}
+}
+
+// suggestNames adds to the resolver's suggestions, which leave out predeclared names.
+func suggestNames(list diag.List, env starlark.StringDict) diag.List {
+	names := slices.DeleteFunc(append(env.Keys(), starlark.Universe.Keys()...), func(name string) bool {
+		return strings.HasPrefix(name, syntax.Hidden)
+	})
+	for _, d := range list {
+		if name, ok := strings.CutPrefix(d.Summary, "undefined: "); ok && len(name) > 2 && !strings.Contains(name, " ") {
+			d.Hint = diag.Suggest(name, names)
+		}
+	}
+	return list
+}

@@ -1,0 +1,147 @@
+package syntax
+
+import (
+	"slices"
+
+	star "go.starlark.net/syntax"
+)
+
+func ident(name string, pos star.Position) *star.Ident { return &star.Ident{Name: name, NamePos: pos} }
+
+func none(pos star.Position) star.Expr { return ident(None, pos) }
+
+func text(s string, pos star.Position) star.Expr {
+	return &star.Literal{Token: star.STRING, TokenPos: pos, Value: s}
+}
+
+func tuple(pos star.Position, items ...star.Expr) star.Expr {
+	return &star.TupleExpr{Lparen: pos, List: items, Rparen: pos}
+}
+
+func call(name string, pos star.Position, args ...star.Expr) star.Expr {
+	return &star.CallExpr{Fn: ident(name, pos), Lparen: pos, Args: args, Rparen: pos}
+}
+
+func (l *lifter) thunk(pos star.Position, body func() star.Expr) star.Expr {
+	l.thunks++
+	defer func() { l.thunks-- }()
+	return &star.LambdaExpr{Lambda: pos, Body: body()}
+}
+
+func (l *lifter) lazy(x star.Expr, pos star.Position) star.Expr {
+	return l.thunk(pos, func() star.Expr { return l.expr(x) })
+}
+
+func (l *lifter) all(xs []star.Expr) {
+	for i, x := range xs {
+		xs[i] = l.expr(x)
+	}
+}
+
+func (l *lifter) expr(x star.Expr) star.Expr {
+	switch e := x.(type) {
+	case *star.Ident:
+		if l.nested == 0 && l.thunks > 0 && !l.bound[e.Name] {
+			l.early = append(l.early, e)
+		}
+	case *star.ParenExpr:
+		e.X = l.expr(e.X)
+	case *star.DotExpr:
+		e.X = l.expr(e.X)
+	case *star.TupleExpr:
+		l.all(e.List)
+	case *star.ListExpr:
+		l.all(e.List)
+		return call(Made, e.Lbrack, e)
+	case *star.DictExpr:
+		return l.dict(e)
+	case *star.UnaryExpr:
+		return call(Unary, e.OpPos, text(e.Op.String(), e.OpPos), l.expr(e.X))
+	case *star.BinaryExpr:
+		switch e.Op {
+		case star.AND:
+			return call(And, e.OpPos, l.expr(e.X), l.lazy(e.Y, e.OpPos))
+		case star.OR:
+			return call(Or, e.OpPos, l.expr(e.X), l.lazy(e.Y, e.OpPos))
+		}
+		return call(Binary, e.OpPos, text(e.Op.String(), e.OpPos), l.expr(e.X), l.expr(e.Y))
+	case *star.CondExpr:
+		return call(Cond, e.If, l.expr(e.Cond), l.lazy(e.True, e.If), l.lazy(e.False, e.If))
+	case *star.IndexExpr:
+		return call(Index, e.Lbrack, l.expr(e.X), l.expr(e.Y))
+	case *star.SliceExpr:
+		args := []star.Expr{e.X, e.Lo, e.Hi, e.Step}
+		for i, arg := range args {
+			if args[i] = none(e.Lbrack); arg != nil {
+				args[i] = l.expr(arg)
+			}
+		}
+		return call(Slice, e.Lbrack, args...)
+	case *star.CallExpr:
+		l.call(e)
+	case *star.LambdaExpr:
+		l.defaults(e.Params)
+		l.nested++
+		e.Body = l.expr(e.Body)
+		l.nested--
+	case *star.Comprehension:
+		return l.comprehension(e)
+	}
+	return x
+}
+
+func (l *lifter) dict(e *star.DictExpr) star.Expr {
+	literalKeys := !slices.ContainsFunc(e.List, func(entry star.Expr) bool {
+		_, ok := entry.(*star.DictEntry).Key.(*star.Literal)
+		return !ok
+	})
+	var parts []star.Expr
+	for _, x := range e.List {
+		entry := x.(*star.DictEntry)
+		entry.Key, entry.Value = l.expr(entry.Key), l.expr(entry.Value)
+		parts = append(parts, entry.Key, entry.Value)
+	}
+	if literalKeys {
+		return call(Made, e.Lbrace, e)
+	}
+	return call(Dict, e.Lbrace, tuple(e.Lbrace, parts...))
+}
+
+func (l *lifter) call(e *star.CallExpr) {
+	fn, wrap := l.expr(e.Fn), Callee
+	for i, arg := range e.Args {
+		if keyword, ok := arg.(*star.BinaryExpr); ok && keyword.Op == star.EQ {
+			keyword.Y = l.expr(keyword.Y)
+		} else if spread, ok := arg.(*star.UnaryExpr); ok && (spread.Op == star.STAR || spread.Op == star.STARSTAR) {
+			spread.X = call(Spread, spread.OpPos, text(spread.Op.String(), spread.OpPos), l.expr(spread.X))
+			wrap = Spreading
+		} else {
+			e.Args[i] = l.expr(arg)
+		}
+	}
+	e.Fn = call(wrap, e.Lparen, fn)
+}
+
+func (l *lifter) comprehension(e *star.Comprehension) star.Expr {
+	begin := BeginList
+	if entry, ok := e.Body.(*star.DictEntry); ok {
+		begin, e.Curly, e.Body = BeginPairs, false, tuple(entry.Colon, entry.Key, entry.Value)
+	}
+	first := e.Clauses[0].(*star.ForClause)
+	first.X = call(begin, first.For, l.expr(first.X), pattern(first.Vars, first.For))
+	l.nested++
+	for i, clause := range e.Clauses {
+		switch c := clause.(type) {
+		case *star.IfClause:
+			c.Cond = call(If, c.If, l.lazy(c.Cond, c.If))
+		case *star.ForClause:
+			if i > 0 {
+				c.X = call(For, c.For, l.lazy(c.X, c.For), pattern(c.Vars, c.For))
+			}
+			c.Vars = l.target(c.Vars)
+		}
+	}
+	e.Body = call(Emit, e.Lbrack, l.lazy(e.Body, e.Lbrack))
+	l.nested--
+	return call(End, e.Lbrack, e)
+}
