@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -35,7 +36,9 @@ func Open(u *url.URL) (*Database, error) {
 	// No message of a parser is passed on, since it may quote the password.
 	bad := errors.New("bad state URL: write postgres://USER@HOST:PORT/DATABASE, with libpq's parameters, schema and lease after a ?; check the PG variables too")
 	query, err := url.ParseQuery(u.RawQuery)
-	if err != nil || u.Opaque != "" || u.Fragment != "" {
+	// An @ after the host is the end of a password with an unescaped / or ? in it.
+	torn := strings.Contains(u.Path, "@") || slices.ContainsFunc(slices.Collect(maps.Keys(query)), func(name string) bool { return strings.Contains(name, "@") })
+	if err != nil || torn || u.Opaque != "" || u.Fragment != "" {
 		return nil, bad
 	}
 	d := &Database{Schema: query.Get("schema")}

@@ -1,0 +1,95 @@
+package state_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/state"
+)
+
+// outage runs an update, a delete and a create whose outcomes the backend does not
+// take, and announces one more create too late. It returns the recovery file.
+func outage(t *testing.T, s *state.Store, lands bool) []byte {
+	run(t, s, put("t.a", "old"), put("t.b", "doomed"))
+	w := start(t, through(s, failAfter(3, lands)), intend("t.a"), intend("t.b"), intend("t.c"))
+	for _, group := range [][]state.Record{
+		{outcome(put("t.c", "made")), intend("t.late")}, {outcome(put("t.a", "new"))}, {outcome(remove("t.b"))}, {put("t.c", "tainted")},
+	} {
+		if err := w.Append(group...); !errors.Is(err, errDown) {
+			t.Fatalf("Append during the outage = %v", err)
+		}
+	}
+	failure, ok := errors.AsType[*state.RecoveryError](w.Close(t.Context()))
+	if !ok || failure.Records != 5 {
+		t.Fatalf("Close = %v", failure)
+	}
+	wantError(t, failure, "engine state recover "+failure.File)
+	return must(os.ReadFile(failure.File))
+}
+
+func TestRecoverRestoresEveryOutcomeOnce(t *testing.T) {
+	for _, lands := range []bool{false, true} {
+		for _, since := range [][]state.Record{nil, {put("t.z", "other"), remove("t.z")}} {
+			s := newStore(t)
+			file := outage(t, s, lands)
+			run(t, s, since...)
+			got := must(s.Recover(t.Context(), file, false))
+			after := expect(t, s, "t.a=new t.c=tainted")
+			if got.Restored+got.Present != 4 || got.Obsolete != 1 || (got.Present == 1) != lands {
+				t.Errorf("lands %v, since %v: %+v", lands, since, got)
+			}
+			if again := must(s.Recover(t.Context(), file, false)); again.Present != 4 || must(s.Read(t.Context())).Position != after.Position {
+				t.Errorf("recovering twice: %+v", again)
+			}
+		}
+	}
+}
+
+func TestRecoverRefusesWhatALaterRunChanged(t *testing.T) {
+	s := newStore(t)
+	file := outage(t, s, false)
+	run(t, s, put("t.c", "again"))
+	_, err := s.Recover(t.Context(), file, false)
+	wantError(t, err, "failed run:\n  t.c\n")
+	expect(t, s, "t.a=old t.b=doomed t.c=again t.a? t.b? t.c?")
+	must(s.Recover(t.Context(), file, true))
+	expect(t, s, "t.a=new t.c=again t.c?")
+}
+
+func TestAnOldRecoveryFileResurrectsNothing(t *testing.T) {
+	s := newStore(t)
+	file := outage(t, s, false)
+	must(s.Recover(t.Context(), file, false))
+	run(t, s, remove("t.a"), remove("t.c"))
+	must(s.Recover(t.Context(), file, true))
+	expect(t, s, "")
+}
+
+func TestARecoveryFileFitsOnlyItsOwnState(t *testing.T) {
+	file := outage(t, newStore(t), false)
+	other := newStore(t)
+	run(t, other, put("t.a", "old"))
+	_, err := other.Recover(t.Context(), file, false)
+	wantError(t, err, "from another state")
+	other.Stack = "test"
+	_, err = other.Recover(t.Context(), file, false)
+	wantError(t, err, `for stack "prod"`)
+	other.Encrypter = nil
+	if _, err := other.Recover(t.Context(), file, false); !errors.Is(err, encrypt.ErrMissingKey) {
+		t.Errorf("without the key: %v", err)
+	}
+}
+
+func TestTheRecoveryFileFallsBackToTheTemporaryFolder(t *testing.T) {
+	s, temp := newStore(t), t.TempDir()
+	s.RecoveryDir = filepath.Join(s.RecoveryDir, "a file")
+	check(t, os.WriteFile(s.RecoveryDir, nil, 0o600))
+	t.Setenv("TMPDIR", temp)
+	t.Setenv("TMP", temp)
+	if outage(t, s, false); len(must(os.ReadDir(temp))) != 1 {
+		t.Error("the file is elsewhere")
+	}
+}
