@@ -70,12 +70,17 @@ type PlanFile struct {
 	Steps []*Step `json:"-"`
 	// Needs is the dependency graph. Vertex i is Steps[i]; vertices beyond the
 	// steps are joins, which do nothing but wait for their own needs.
-	Needs   [][]int32      `json:"needs,omitempty"`
+	Needs   DAG            `json:"needs,omitempty"`
 	Outputs []OutputChange `json:"outputs,omitempty"` // by name, unchanged ones too
 	// Interrupted lists the changes of earlier runs whose outcome nobody heard.
 	Interrupted []state.Intent `json:"interrupted,omitempty"`
 	Warnings    diag.List      `json:"warnings,omitempty"`
+
+	dropped []stateref.Address // stored results of data sources that left the program
 }
+
+// A DAG lists, for each vertex, the vertices that it waits for.
+type DAG [][]int32
 
 // A Step is the plan for one object. Its values are marked where they are
 // sensitive, and are null where there is no object. In a deferred step and an
@@ -210,4 +215,36 @@ func (p *PlanFile) HasChanges() bool {
 	return p.Counts() != Counts{}
 }
 
-type stepWork struct{}
+// stepWork is what applying a step needs, beyond what a reviewer reads.
+type stepWork struct {
+	Keys []stateref.Key `json:"keys,omitempty"` // of the instance's frame, outermost first
+	// Record is stored before anything else is done: the object with its drift and
+	// its new flags. It is nil if state already says the same.
+	Record *state.Object `json:"record,omitempty"`
+
+	// Dependencies, Flags and Seen go into the object that the step writes.
+	Dependencies []stateref.Address `json:"dependencies,omitempty"`
+	Flags        flags              `json:"flags,omitzero"`
+	Seen         map[string]string  `json:"seen,omitempty"`
+	// Unsettled says that even a step without a change has something to evaluate.
+	Unsettled bool `json:"unsettled,omitempty"`
+
+	// Private goes to the provider with a delete.
+	Private []byte `json:"private,omitempty"`
+	// PlannedConfig says that prior state cannot configure the provider for the delete.
+	PlannedConfig bool `json:"planned_config,omitempty"`
+	// UsedBy names an object outside the plan that depends on the replaced one.
+	UsedBy string `json:"used_by,omitempty"`
+	// Released says that a removed statement lifts the object's protection.
+	Released bool `json:"released,omitempty"`
+}
+
+type flags struct {
+	CreateBeforeDestroy bool `json:"create_before_destroy,omitempty"`
+	PreventDestroy      bool `json:"prevent_destroy,omitempty"`
+	Retain              bool `json:"retain,omitempty"`
+}
+
+func (f flags) setOn(o *state.Object) {
+	o.CreateBeforeDestroy, o.PreventDestroy, o.Retain = f.CreateBeforeDestroy, f.PreventDestroy, f.Retain
+}

@@ -1,0 +1,86 @@
+package ir
+
+import "slices"
+
+// WellFormed reports whether every ID in a decoded program leads to one of its
+// parts, and whether parents and operands come first.
+func (p *Program) WellFormed() bool {
+	if slices.Contains(p.Nodes, nil) || slices.Contains(p.Scopes, nil) || slices.Contains(p.Repeats, nil) ||
+		slices.Contains(p.Providers, nil) || slices.Contains(p.Inputs, nil) || slices.Contains(p.Outputs, nil) {
+		return false
+	}
+	v := verifier{p: p, ok: true}
+	for i := range p.Exprs {
+		v.operation(i)
+	}
+	for _, n := range p.Nodes {
+		v.node(n)
+	}
+	for i, s := range p.Scopes {
+		v.within(int32(s.Parent), 0, i)
+		v.within(int32(s.Repeat), 0, len(p.Repeats))
+		v.expr(s.Enabled)
+		v.dependencies(s.DependsOn)
+	}
+	for i, r := range p.Repeats {
+		v.within(int32(r.Parent), 0, i)
+		v.within(int32(r.Over), 1, len(p.Exprs))
+	}
+	for _, pr := range p.Providers {
+		for _, a := range pr.Args {
+			v.expr(a.Value)
+		}
+	}
+	for _, o := range p.Outputs {
+		v.within(int32(o.Value), 1, len(p.Exprs))
+	}
+	return v.ok
+}
+
+type verifier struct {
+	p  *Program
+	ok bool
+}
+
+func (v *verifier) within(id int32, low, high int) { v.ok = v.ok && int(id) >= low && int(id) <= high }
+
+func (v *verifier) expr(x ExprID) { v.within(int32(x), 0, len(v.p.Exprs)) }
+
+func (v *verifier) dependencies(deps []Dependency) {
+	for _, d := range deps {
+		v.expr(d.Expr)
+		v.within(int32(d.Scope), 0, len(v.p.Scopes))
+	}
+}
+
+func (v *verifier) operation(i int) {
+	e := &v.p.Exprs[i]
+	for _, arg := range e.Args {
+		v.within(int32(arg), 1, i)
+	}
+	switch e.Op {
+	case OpRef:
+		v.within(e.Ref, 1, len(v.p.Nodes))
+	case OpEachKey, OpEachValue, OpOver, OpAt:
+		v.within(e.Ref, 1, len(v.p.Repeats))
+	case OpProviderCall:
+		v.within(e.Ref, 1, len(v.p.Providers))
+	}
+	if operands, fixed := map[Op]int{OpOver: 1, OpAt: 2, OpPick: 2}[e.Op]; fixed {
+		v.ok = v.ok && len(e.Args) == operands
+	}
+}
+
+func (v *verifier) node(n *Node) {
+	v.within(int32(n.Scope), 0, len(v.p.Scopes))
+	v.within(int32(n.Repeat), 0, len(v.p.Repeats))
+	if n.Kind != Check {
+		v.within(int32(n.Provider), 1, len(v.p.Providers))
+	}
+	for _, pr := range n.Provisioners {
+		v.within(int32(pr.Provider), 1, len(v.p.Providers))
+	}
+	n.Inputs(v.expr)
+	n.Afterwards(v.expr)
+	v.dependencies(n.DependsOn)
+}

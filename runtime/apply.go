@@ -1,0 +1,144 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/runtime/internal/order"
+	"github.com/engine/engine/runtime/internal/sched"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+// An applier carries out one plan.
+type applier struct {
+	*run
+	plan   *PlanFile
+	writer *state.Writer
+	// final is the world as steps leave it, and reviewed as the plan showed it.
+	final, reviewed *world
+	byAddress       map[stateref.Address]int
+	outcomes        []outcome // by step
+	locks           map[string]*sched.Limit
+	serial          uint64
+	begun           func() error
+
+	failures []Failure // guarded by the run's mutex, as is lost
+	lost     error     // the backend's failure
+}
+
+// An outcome is what became of one step.
+type outcome struct {
+	value cty.Value // NilVal until dependents may use it
+	// ops counts the step's operations that have yet to succeed.
+	ops    atomic.Int32
+	failed atomic.Bool
+}
+
+// ApplyPlan carries out plan. Under the stack's lock, and before any change, it
+// refuses a plan that is stale, already begun, or made for another stack or other
+// providers. Once it has begun it returns a Result, and any error is an [*ApplyError].
+func (e *Executor) ApplyPlan(ctx context.Context, plan *PlanFile) (*Result, error) {
+	began := time.Now()
+	writer, err := e.Store.Lock(ctx, "apply")
+	if err != nil {
+		return nil, err
+	}
+	a := &applier{plan: plan, writer: writer, locks: map[string]*sched.Limit{}}
+	a.run = e.start(ctx, PhaseApply, plan.Program, funcs.Options{Files: funcs.NewFiles(plan.Files), Applying: true, PlanTime: plan.Created})
+	defer a.end()
+	defer a.outlast(ctx)()
+
+	var ops *order.Order
+	if err := sched.Recover(func() (err error) { ops, err = a.prepare(); return err }); err != nil {
+		return nil, errors.Join(a.explain(err), writer.Close(ctx))
+	}
+	err = sched.Recover(func() error { return a.execute(ops) })
+	// Providers take a moment to end, and so does folding the journal.
+	var ending sync.WaitGroup
+	ending.Go(a.release)
+	if closeErr := writer.Close(ctx); closeErr != nil {
+		a.lost = closeErr
+	}
+	ending.Wait()
+	return a.result(ctx, began, err)
+}
+
+// outlast lets provider calls go on after ctx ends, until the Executor is told to stop.
+func (a *applier) outlast(ctx context.Context) (done func()) {
+	hard, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	a.ctx = hard
+	over := make(chan struct{})
+	go func() {
+		defer close(over)
+		select {
+		case <-a.Stop:
+			a.drain("stopped")
+			cancel()
+			a.pool.stopAll()
+		case <-hard.Done():
+		}
+	}()
+	return func() { cancel(); <-over }
+}
+
+// write makes a record durable. A backend that fails ends the run.
+func (a *applier) write(record state.Record) error {
+	err := a.writer.Append(record)
+	if err != nil {
+		a.mu.Lock()
+		a.lost = cmp.Or(a.lost, err)
+		a.mu.Unlock()
+		a.drain("the state cannot be written")
+	}
+	return err
+}
+
+// record is write for a step, whose worker goes on with another meanwhile. The
+// record is handed over even if the backend has failed, for the recovery file.
+func (a *applier) record(record state.Record) (err error) {
+	a.sched.Aside(func() { err = cmp.Or(a.begun(), a.write(record)) })
+	return err
+}
+
+func (a *applier) result(ctx context.Context, began time.Time, err error) (*Result, error) {
+	result := &Result{Done: Counts{Move: len(a.plan.Moves)}, Warnings: a.finish()}
+	succeeded := 0
+	for i, step := range a.plan.Steps {
+		switch o := &a.outcomes[i]; {
+		case o.failed.Load():
+			result.Failed++
+		case o.ops.Load() > 0:
+			result.Skipped++
+		default:
+			if result.Done.add(step); acts(step) {
+				succeeded++
+			}
+		}
+	}
+	result.Elapsed = time.Since(began)
+	if err != nil {
+		err = a.explain(err)
+	}
+	if result.Skipped+result.Failed > 0 && (ctx.Err() != nil || a.ctx.Err() != nil) {
+		err = errors.Join(err, interrupted{context.Canceled})
+	}
+	if err = errors.Join(err, a.lost); err == nil && result.Failed == 0 {
+		return result, nil
+	}
+	slices.SortFunc(a.failures, func(x, y Failure) int { return x.Address.Compare(y.Address) })
+	return result, &ApplyError{Failures: a.failures, Succeeded: succeeded, Skipped: result.Skipped, Err: err}
+}
+
+// acts reports whether a step is one that a reviewer counts as work.
+func acts(step *Step) bool {
+	return !slices.Contains([]Decision{NoOp, Skip, Eval, Deferred}, step.Decision)
+}

@@ -1,0 +1,124 @@
+package runtime
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/stateref"
+)
+
+// declarations finds the node that declares an address, without expanding anything.
+type declarations struct {
+	program *ir.Program
+	// exact holds each node under its address as compiled, which lacks its late keys.
+	exact map[stateref.Address]ir.NodeID
+	// named holds one node for each name and each template.
+	named map[stateref.Address]ir.NodeID
+	// late holds, by template, the nodes inside a composite with late keys.
+	late map[stateref.Address][]ir.NodeID
+}
+
+func declare(p *ir.Program) *declarations {
+	d := &declarations{
+		program: p, exact: make(map[stateref.Address]ir.NodeID, len(p.Nodes)),
+		named: map[stateref.Address]ir.NodeID{}, late: map[stateref.Address][]ir.NodeID{},
+	}
+	for i, n := range slices.Backward(p.Nodes) {
+		if n.Kind == ir.Check {
+			continue
+		}
+		id, addr := ir.NodeID(i+1), p.Address(n, nil)
+		d.named[addr.WithKey(stateref.Key{})], d.named[addr.Template()] = id, id
+		if p.RepeatIn(n.Scope) != 0 {
+			d.late[addr.Template()] = append(d.late[addr.Template()], id)
+		} else {
+			d.exact[addr] = id
+		}
+	}
+	return d
+}
+
+// instance returns the node that has, or may turn out to have, an instance at addr.
+func (d *declarations) instance(addr stateref.Address) ir.NodeID {
+	for _, id := range []ir.NodeID{d.exact[addr], d.exact[addr.WithKey(stateref.Key{})]} {
+		if id != 0 && d.fits(d.program.Node(id).Repeat, d.program.Node(id).Key, addr.Key) {
+			return id
+		}
+	}
+	if len(d.late) == 0 {
+		return 0
+	}
+	for _, id := range d.late[addr.Template()] {
+		if n := d.program.Node(id); d.fits(n.Repeat, n.Key, addr.Key) && d.scopeFits(n.Scope, addr.Module.Calls()) {
+			return id
+		}
+	}
+	return 0
+}
+
+// fits reports whether a step with that repeat, or else that fixed key, can have key.
+func (d *declarations) fits(repeat ir.RepeatID, fixed, key stateref.Key) bool {
+	if repeat == 0 {
+		return fixed == key
+	}
+	_, counted := key.Int()
+	form := d.program.Repeat(repeat).Form
+	return !key.IsZero() && (form == ir.FormScript || counted == (form == ir.FormCount))
+}
+
+func (d *declarations) scopeFits(id ir.ScopeID, calls []stateref.Call) bool {
+	for _, call := range slices.Backward(calls) {
+		s := d.program.Scope(id)
+		if !d.fits(s.Repeat, s.Key, call.Key) {
+			return false
+		}
+		id = s.Parent
+	}
+	return true
+}
+
+// sibling returns the node whose flags govern addr: its own or, for a dropped
+// key, one of the same name.
+func (d *declarations) sibling(addr stateref.Address) ir.NodeID {
+	if id := d.instance(addr); id != 0 {
+		return id
+	}
+	return cmp.Or(d.named[addr.WithKey(stateref.Key{})], d.named[addr.Template()])
+}
+
+// overlaps reports whether two selectors can have an instance in common.
+func overlaps(a, b stateref.Address) bool {
+	agree := func(x, y stateref.Key) bool { return x.IsZero() || y.IsZero() || x == y }
+	calls := func(a stateref.Address) []stateref.Call {
+		if a.Kind == stateref.Composite {
+			return a.Inside().Calls()
+		}
+		return a.Module.Calls()
+	}
+	x, y := calls(a), calls(b)
+	for i := range min(len(x), len(y)) {
+		if x[i].Name != y[i].Name || !agree(x[i].Key, y[i].Key) {
+			return false
+		}
+	}
+	if a.Kind == stateref.Composite && len(x) <= len(y) || b.Kind == stateref.Composite && len(y) <= len(x) {
+		return true
+	}
+	return len(x) == len(y) && a.Kind == b.Kind && a.Type == b.Type && a.Name == b.Name && agree(a.Key, b.Key)
+}
+
+func selects(selectors []stateref.Address, addr stateref.Address) bool {
+	return slices.ContainsFunc(selectors, func(s stateref.Address) bool { return s.Contains(addr) })
+}
+
+// suggestAddress returns a hint for an address that names nothing among known.
+func suggestAddress(addr stateref.Address, known iter.Seq[stateref.Address]) string {
+	var names []string
+	for a := range known {
+		names = append(names, a.String())
+	}
+	return diag.Suggest(addr.String(), names)
+}

@@ -1,0 +1,82 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+// Import adopts the existing object id as addr, which program must declare.
+func (e *Executor) Import(ctx context.Context, program *ir.Program, addr stateref.Address, id string) error {
+	return e.locked(ctx, "import", func(w *state.Writer) error {
+		r := e.start(ctx, "", program, funcs.Options{})
+		defer r.end()
+		r.snap = w.Snapshot()
+		s, c, err := r.importSite(addr)
+		if err != nil {
+			return err
+		}
+		now, err := r.adopt(s, c, libraries.ImportRequest{ID: id})
+		if err != nil {
+			return err
+		}
+		// What the program marks as secret is so from the start, where that can be told.
+		if config, err := r.prior.config(s); err == nil {
+			now.value = markResult(s.schema.Block, now.Value, config)
+		}
+		l := s.node.Lifecycle
+		base := state.Object{PreventDestroy: flagOr(l.PreventDestroy, false), Retain: flagOr(l.Retain, false), CreateBeforeDestroy: l.CreateBeforeDestroy}
+		object, err := now.refreshed(s, &base)
+		if err != nil {
+			return err
+		}
+		return w.Append(state.Record{Puts: []state.Put{{Address: addr, Object: object}}, Close: openCreates(r.snap, addr.Contains)})
+	})
+}
+
+func (r *run) importSite(addr stateref.Address) (*site, *conn, error) {
+	if addr.Kind != stateref.Resource {
+		return nil, nil, fmt.Errorf("cannot import %s: only a resource can be imported", addr)
+	}
+	s, err := r.prior.siteAt(addr)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case s == nil:
+		return nil, nil, diag.Errorf(diag.Pos{}, "bad-import", "cannot import %s: the program does not declare it", addr).
+			WithHint("%s", cmp.Or(suggestAddress(addr, maps.Keys(r.declared.exact)), "Declare it first, or the next plan would delete it."))
+	case r.snap.Object(addr, "") != nil:
+		return nil, nil, s.errorf("bad-import", "state already holds an object at this address").WithHint("To adopt another in its place, run `engine state rm` on it first.")
+	}
+	c, err := r.prior.conn(s.provider)
+	if err == nil && c == nil {
+		err = unconfigurable(s.provider)
+	}
+	return s, c, err
+}
+
+func unconfigurable(p *provider) error {
+	return p.place().errorf(nil, "provider-unknown", "its config depends on objects that are not in state").
+		WithHint("Apply what it depends on first. If its objects are gone as well, forget them with `engine state rm`.")
+}
+
+// openCreates returns the IDs of the open creates at the addresses that match.
+func openCreates(snap *state.Snapshot, match func(stateref.Address) bool) []string {
+	var ids []string
+	for id, intent := range snap.Intents {
+		if intent.Operation == state.Create && match(intent.Address) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}

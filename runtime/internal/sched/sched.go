@@ -1,0 +1,281 @@
+// Package sched runs tasks in dependency order with bounded parallelism.
+//
+// Tasks may be added while it runs, and a task may find out as it goes what else
+// it must wait for. Waiting, for a task or for a [Limit], takes no worker.
+package sched
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+)
+
+// A Func is one stretch of a task's work.
+type Func func() error
+
+// A Status says how a task ended.
+type Status uint8
+
+// The statuses of a task.
+const (
+	Unfinished Status = iota // it has not run, because of a drain if Run has returned
+	Done
+	Failed
+	Skipped // something that it waited for failed or was skipped
+)
+
+// A Limit bounds how many of the tasks that name it run at once.
+type Limit struct {
+	free   int
+	parked []*Task
+}
+
+// NewLimit returns a Limit for n tasks.
+func NewLimit(n int) *Limit { return &Limit{free: n} }
+
+// A Task is a unit of work. Its zero value may be waited for before it is added.
+type Task struct {
+	next    Func
+	after   []*Task
+	limits  []*Limit
+	waiters []*Task
+	pending int
+	doomed  bool
+	status  Status
+	err     error
+}
+
+// Then, called from the task's own Func, makes the task go on with next once all
+// of after are done.
+func (t *Task) Then(next Func, after ...*Task) { t.next, t.after = next, after }
+
+// Hold names the limits that the task's next Func needs.
+func (t *Task) Hold(limits ...*Limit) { t.limits = limits }
+
+// Status says how the task ended. Read it once the task is known to be over.
+func (t *Task) Status() Status { return t.status }
+
+// Err returns the error of a failed task.
+func (t *Task) Err() error { return t.err }
+
+// A Scheduler runs tasks. Its methods are safe for concurrent use.
+type Scheduler struct {
+	mu       sync.Mutex
+	quiet    sync.Cond
+	workers  int
+	busy     int // tasks that hold a worker
+	aside    int // tasks inside Aside, or waiting to come back
+	resuming []chan struct{}
+	ready    []*Task
+	urgent   []*Task // woken from a limit
+	started  bool
+	draining bool
+}
+
+// New returns a Scheduler with that many workers.
+func New(workers int) *Scheduler {
+	s := &Scheduler{workers: workers}
+	s.quiet.L = &s.mu
+	return s
+}
+
+// Add makes t run f once all of after are done. A nil f only waits.
+func (s *Scheduler) Add(t *Task, f Func, after ...*Task) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t.Then(f, after...)
+	s.wait(t)
+	s.dispatch()
+}
+
+// Run works until no task can go on. It may be called again after more are added.
+func (s *Scheduler) Run() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.started = true
+	s.dispatch()
+	for s.busy+s.aside > 0 {
+		s.quiet.Wait()
+	}
+	s.started = false
+}
+
+// Drain starts no more tasks, and reports whether this call began the drain.
+func (s *Scheduler) Drain() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first := !s.draining
+	s.draining = true
+	return first
+}
+
+// Draining reports whether Drain was called.
+func (s *Scheduler) Draining() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.draining
+}
+
+// Aside, called from a task, lends its worker to another task while wait runs.
+// Fewer than twice the workers' number of tasks are ever under way.
+func (s *Scheduler) Aside(wait func()) {
+	s.mu.Lock()
+	s.busy--
+	s.aside++
+	s.dispatch()
+	s.mu.Unlock()
+	defer func() {
+		turn := make(chan struct{})
+		s.mu.Lock()
+		s.resuming = append(s.resuming, turn)
+		s.dispatch()
+		s.mu.Unlock()
+		<-turn
+	}()
+	wait()
+}
+
+func (s *Scheduler) wait(t *Task) {
+	for _, dep := range t.after {
+		switch dep.status {
+		case Unfinished:
+			dep.waiters = append(dep.waiters, t)
+			t.pending++
+		case Failed, Skipped:
+			t.doomed = true
+		case Done:
+		}
+	}
+	t.after = nil
+	if t.pending == 0 {
+		s.release([]*Task{t})
+	}
+}
+
+// release takes tasks that wait for nothing more. Those with no work end here,
+// without recursion, since a chain of them may be very long.
+func (s *Scheduler) release(tasks []*Task) {
+	for ; len(tasks) > 0; tasks = tasks[1:] {
+		t := tasks[0]
+		switch {
+		case t.err != nil:
+			t.status = Failed
+		case t.doomed:
+			t.status, t.next = Skipped, nil
+		case t.next == nil:
+			t.status = Done
+		default:
+			s.ready = append(s.ready, t)
+			continue
+		}
+		for _, w := range t.waiters {
+			w.doomed = w.doomed || t.status != Done
+			if w.pending--; w.pending == 0 {
+				tasks = append(tasks, w)
+			}
+		}
+		t.waiters = nil
+	}
+}
+
+func (s *Scheduler) dispatch() {
+	s.resume()
+	for t := s.take(); t != nil; t = s.take() {
+		go s.work(t)
+	}
+}
+
+func (s *Scheduler) resume() {
+	for ; len(s.resuming) > 0 && s.busy < s.workers; s.resuming = s.resuming[1:] {
+		s.busy++
+		s.aside--
+		close(s.resuming[0])
+	}
+}
+
+// take claims a worker and a task that can run now, or returns nil.
+func (s *Scheduler) take() *Task {
+	for s.started && !s.draining && s.busy < s.workers && s.busy+s.aside < 2*s.workers-1 {
+		queue := &s.urgent
+		if len(*queue) == 0 {
+			queue = &s.ready
+		}
+		if len(*queue) == 0 {
+			break
+		}
+		t := (*queue)[0]
+		*queue = (*queue)[1:]
+		if s.acquire(t) {
+			s.busy++
+			return t
+		}
+	}
+	return nil
+}
+
+func (s *Scheduler) acquire(t *Task) bool {
+	for _, l := range t.limits {
+		if l.free == 0 {
+			l.parked = append(l.parked, t)
+			// t may have been woken for another limit, and passes that turn on.
+			s.wake(t.limits)
+			return false
+		}
+	}
+	for _, l := range t.limits {
+		l.free--
+	}
+	return true
+}
+
+func (s *Scheduler) wake(limits []*Limit) {
+	for _, l := range limits {
+		if l.free > 0 && len(l.parked) > 0 {
+			s.urgent, l.parked = append(s.urgent, l.parked[0]), l.parked[1:]
+		}
+	}
+}
+
+func (s *Scheduler) work(t *Task) {
+	for t != nil {
+		f, held := t.next, t.limits
+		t.next, t.limits = nil, nil
+		err := Recover(f)
+
+		s.mu.Lock()
+		for _, l := range held {
+			l.free++
+		}
+		s.wake(held)
+		if t.err = err; err != nil {
+			t.Then(nil)
+		}
+		s.wait(t)
+		s.busy--
+		s.resume()
+		t = s.take()
+		s.dispatch()
+		if s.busy+s.aside == 0 {
+			s.quiet.Broadcast()
+		}
+		s.mu.Unlock()
+	}
+}
+
+// A PanicError is a panic that [Recover] caught.
+type PanicError struct {
+	Text  string
+	Stack string
+}
+
+func (e *PanicError) Error() string { return "panic: " + e.Text }
+
+// Recover calls f, and returns a [*PanicError] if it panics.
+func Recover(f Func) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = &PanicError{Text: fmt.Sprint(r), Stack: string(debug.Stack())}
+		}
+	}()
+	return f()
+}

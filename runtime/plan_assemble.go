@@ -1,0 +1,195 @@
+package runtime
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/runtime/internal/order"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+// assemble turns what the walk found into the plan's steps and graph.
+func (p *planner) assemble() error {
+	var instances []*vertex
+	for _, v := range p.vertices {
+		if v.step != nil {
+			instances = append(instances, v)
+		}
+	}
+	slices.SortFunc(instances, func(a, b *vertex) int { return compareSteps(a.step, b.step) })
+	p.spreadCreateFirst(instances)
+	links := p.newLinker()
+	steps := p.others
+	for _, v := range instances {
+		p.finishInstance(v, links)
+		steps = append(steps, v.step)
+	}
+	for slot, o := range p.orphans {
+		if slot.Address.Kind == stateref.Data {
+			p.plan.dropped = append(p.plan.dropped, slot.Address)
+			continue
+		}
+		p.finishOrphan(slot, o)
+		steps = append(steps, o.step)
+	}
+	if len(steps) > len(instances) {
+		slices.SortFunc(steps, compareSteps)
+		slices.SortFunc(p.plan.dropped, stateref.Address.Compare)
+	}
+	p.plan.Steps = steps
+	p.buildGraph(instances)
+	p.keepMoves()
+	p.checkImports()
+	p.checkSelectors()
+	p.suggestMoves()
+	p.plan.Interrupted = interruptions(p.snap)
+	p.plan.Libraries, p.plan.Files = p.libraries(), p.files.Sealed()
+	return p.problems.Err()
+}
+
+func compareSteps(a, b *Step) int {
+	if c := a.Address.Compare(b.Address); c != 0 {
+		return c
+	}
+	return cmp.Or(strings.Compare(a.Deposed, b.Deposed), cmp.Compare(a.Node, b.Node), slices.CompareFunc(a.work.Keys, b.work.Keys, stateref.Key.Compare))
+}
+
+func (p *planner) finishInstance(v *vertex, links *linker) {
+	s, step := v.site, v.step
+	old := p.snap.Object(s.Address, "")
+	if ordered(v) {
+		l := s.node.Lifecycle
+		stored := cmp.Or(old, &state.Object{})
+		step.work.Dependencies = links.dependencies(v)
+		step.work.Flags = flags{v.createFirst != "", flagOr(l.PreventDestroy, stored.PreventDestroy), flagOr(l.Retain, stored.Retain)}
+		if step.Gone {
+			p.problems = append(p.problems, diag.From(p.checkGone(s, step.work.Flags.PreventDestroy))...)
+		}
+	}
+	if ordered(v) && v.object != nil {
+		object := *v.object
+		v.object = &object
+		step.work.Flags.setOn(&object)
+		if step.Decision == NoOp || step.Decision == Skip {
+			object.Dependencies = step.work.Dependencies
+		}
+		step.Flags = changedFlags(old, &object)
+		p.checkProtection(s, step, &object)
+	}
+	if step.Decision == Replace {
+		p.finishReplace(v)
+	}
+	if !sameObject(old, v.object) {
+		step.work.Record = v.object
+	}
+}
+
+func changedFlags(old, now *state.Object) map[string]bool {
+	if old == nil || old.PreventDestroy == now.PreventDestroy && old.Retain == now.Retain {
+		return nil
+	}
+	changed := map[string]bool{}
+	if old.PreventDestroy != now.PreventDestroy {
+		changed["prevent_destroy"] = now.PreventDestroy
+	}
+	if old.Retain != now.Retain {
+		changed["retain"] = now.Retain
+	}
+	return changed
+}
+
+func (p *planner) finishReplace(v *vertex) {
+	s, step := v.site, v.step
+	step.CreateFirst, step.Retain = v.object.CreateBeforeDestroy, v.object.Retain
+	if step.Retain {
+		return
+	}
+	step.work.Private = v.object.Private
+	step.Provisioners += p.countOnDestroy(s.Slot, v.object)
+	if _, err := p.deleteConn(s.provider, step); err != nil {
+		p.problems = append(p.problems, diag.From(err)...)
+	}
+	if step.CreateFirst && !s.node.Lifecycle.CreateBeforeDestroy {
+		p.warn(s.errorf("inherited-create-first", "it is replaced create-before-destroy, because %s depends on it and has that setting", v.createFirst).
+			WithHint("If its name is fixed, the new object will collide with the old one, or be deleted with it. Give it a name that changes on replacement."))
+	}
+	switch user := step.work.UsedBy; {
+	case user == "":
+	case step.CreateFirst:
+		p.warn(s.errorf("kept-for-dependent", "the old object stays, deposed, because %s depends on it and is not changed by this plan", user))
+	default:
+		p.warn(s.errorf("replaced-under-dependent", "it is replaced, but %s depends on it and is not changed by this plan", user))
+	}
+}
+
+func (p *planner) finishOrphan(slot order.Slot, o *orphan) {
+	if o.object == nil || o.step.Decision == Deferred {
+		return
+	}
+	o.step.CreateFirst = o.object.CreateBeforeDestroy
+	at := &site{Slot: slot}
+	if id := p.declared.sibling(slot.Address); id != 0 {
+		at.node = p.program.Node(id)
+	}
+	p.checkProtection(at, o.step, o.object)
+	if !sameObject(p.snap.Object(slot.Address, slot.Deposed), o.object) {
+		o.step.work.Record = o.object
+	}
+}
+
+// buildGraph numbers the joins that steps wait for, and leaves out those that wait for nothing.
+func (p *planner) buildGraph(instances []*vertex) {
+	position := make(map[*Step]int32, len(p.plan.Steps))
+	for i, step := range p.plan.Steps {
+		position[step] = int32(i)
+	}
+	graph := make(DAG, len(p.plan.Steps))
+	const empty = -1
+	var needsOf func(*vertex) []int32
+	needsOf = func(v *vertex) []int32 {
+		var list []int32
+		for _, need := range v.needs {
+			if need.index == 0 && need.step != nil {
+				need.index = position[need.step] + 1
+			} else if need.index == 0 {
+				switch inner := needsOf(need); len(inner) {
+				case 0:
+					need.index = empty
+				case 1:
+					need.index = inner[0] + 1
+				default:
+					graph = append(graph, inner)
+					need.index = int32(len(graph))
+				}
+			}
+			if need.index != empty {
+				list = append(list, need.index-1)
+			}
+		}
+		slices.Sort(list)
+		return slices.Compact(list)
+	}
+	for _, v := range instances {
+		list := needsOf(v)
+		graph[position[v.step]] = list
+	}
+	p.plan.Needs = graph
+}
+
+// keepMoves leaves out the moves into what the plan does not touch. They wait,
+// unless something else needs their source's address now.
+func (p *planner) keepMoves() {
+	for _, m := range p.moves {
+		touched := p.planned[m.To] != nil || p.planned[m.From] != nil
+		for key := range p.snap.Entries[m.To].Objects() {
+			o := p.orphans[order.Slot{Address: m.To, Deposed: key}]
+			touched = touched || o != nil && o.step.Decision != Deferred
+		}
+		if _, refilled := p.movedTo[m.From]; touched || refilled {
+			p.plan.Moves = append(p.plan.Moves, m)
+		}
+	}
+}

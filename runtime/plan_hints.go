@@ -1,0 +1,125 @@
+package runtime
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/stateref"
+)
+
+// checkSelectors refuses an option that names nothing, since a typo in one would
+// quietly plan something else.
+func (p *planner) checkSelectors() {
+	opts := p.plan.Options
+	known := func(yield func(stateref.Address) bool) {
+		for a := range p.snap.Entries {
+			if !yield(a) {
+				return
+			}
+		}
+		for _, n := range p.program.Nodes {
+			if n.Kind != ir.Check && !yield(p.program.Address(n, nil)) {
+				return
+			}
+		}
+	}
+	options := map[string][]stateref.Address{"-target": opts.Targets, "-exclude": opts.Excludes, "-replace": opts.Replace, "-allow-destroy": opts.AllowDestroy}
+	for name, selectors := range options {
+		for _, selector := range selectors {
+			found := p.declared.instance(selector) != 0
+			for a := range known {
+				if found = found || selector.Contains(a) || selector.Kind == stateref.Composite && overlaps(selector, a); found {
+					break
+				}
+			}
+			if found {
+				continue
+			}
+			d := &diag.Diagnostic{
+				Code: "unknown-address", Summary: fmt.Sprintf("%s %s names nothing in the program or in state", name, selector),
+				Hint: cmp.Or(suggestAddress(selector, known), "`engine state list` shows the addresses in state."),
+			}
+			if name == "-allow-destroy" {
+				p.warn(d)
+			} else {
+				p.problems = append(p.problems, d)
+			}
+		}
+	}
+}
+
+// suggestMoves points out a destroy and a create of one type with equal arguments.
+func (p *planner) suggestMoves() {
+	destroyed := map[string][]*Step{}
+	for _, step := range p.plan.Steps {
+		if step.Decision == Destroy && step.Deposed == "" {
+			destroyed[step.Binding.Type] = append(destroyed[step.Binding.Type], step)
+		}
+	}
+	// Candidates are indexed once for each set of arguments that creates use. The
+	// number of sets is bounded, so that a hint never makes a plan slow.
+	const mostShapes = 32
+	byShape := map[string]map[string][]*Step{}
+	taken := map[*Step]bool{}
+	for _, step := range p.plan.Steps {
+		candidates := destroyed[step.Binding.Type]
+		if step.Decision != Create || step.Gone || len(candidates) == 0 {
+			continue
+		}
+		s := p.planned[step.Address].site
+		names := knownArguments(s, step.After)
+		shape := s.typ + " " + strings.Join(names, " ")
+		if byShape[shape] == nil && len(byShape) < mostShapes {
+			byShape[shape] = map[string][]*Step{}
+			for _, c := range candidates {
+				key := argumentDigest(c.Before, names)
+				byShape[shape][key] = append(byShape[shape][key], c)
+			}
+		}
+		key := argumentDigest(step.After, names)
+		for list := byShape[shape][key]; len(list) > 0; list = list[1:] {
+			byShape[shape][key] = list[1:]
+			if old := list[0]; !taken[old] {
+				taken[old] = true
+				p.warn(s.errorf("likely-rename", "it is created while %s, which has the same arguments, is destroyed", old.Address).
+					WithHint("If this is a rename, keep the object with: moved(%s, %s)", quoteAddress(old.Address), quoteAddress(step.Address)))
+				break
+			}
+		}
+	}
+}
+
+// knownArguments lists the attributes that the program can set and the plan knows.
+func knownArguments(s *site, after cty.Value) []string {
+	var names []string
+	for name, v := range plain(after).AsValueMap() {
+		given := slices.ContainsFunc(s.node.Args, func(arg ir.Arg) bool { return arg.Name == name })
+		if given && v.IsWhollyKnown() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func argumentDigest(v cty.Value, names []string) string {
+	fields := plain(v).AsValueMap()
+	maps.DeleteFunc(fields, func(name string, _ cty.Value) bool { return !slices.Contains(names, name) })
+	return digest(cty.ObjectVal(fields))
+}
+
+// quoteAddress writes an address as a string literal that is easy to read.
+func quoteAddress(a stateref.Address) string {
+	if text := a.String(); strings.Contains(text, `"`) && !strings.ContainsAny(text, `'\`) {
+		return "'" + text + "'"
+	}
+	return strconv.Quote(a.String())
+}

@@ -1,0 +1,139 @@
+package runtime
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/typecheck"
+)
+
+func (p *planner) planOutputs() error {
+	opts := p.plan.Options
+	var changes []OutputChange
+	if !opts.Destroy {
+		p.closed = len(opts.Targets) > 0
+		waits := make([][]*vertex, len(p.program.Outputs))
+		for i, out := range p.program.Outputs {
+			waits[i] = p.reading(nil, out.Value, nil)
+		}
+		if err := p.runVertices(); err != nil {
+			return err
+		}
+		var errs diag.List
+		for i, out := range p.program.Outputs {
+			change, err := p.planOutput(out, waits[i])
+			if errs = append(errs, diag.From(err)...); change.Decision != "" {
+				changes = append(changes, change)
+			}
+		}
+		if errs != nil {
+			return errs
+		}
+	}
+	p.plan.Outputs = withRemoved(changes, p.snap.Outputs, len(opts.Targets) == 0 && (!opts.Destroy || len(opts.Excludes) == 0))
+	return nil
+}
+
+func (p *planner) planOutput(out *ir.Output, needs []*vertex) (OutputChange, error) {
+	stored, exists := p.snap.Outputs[out.Name]
+	var decision Decision
+	for _, need := range needs {
+		switch {
+		case need.hold == nil:
+		case !need.hold.excluded:
+			decision = Deferred
+		case exists:
+			return OutputChange{Name: out.Name, Decision: NoOp, Before: stored.Value, After: stored.Value}, nil
+		default:
+			return OutputChange{}, nil
+		}
+	}
+	if decision == Deferred {
+		return OutputChange{Name: out.Name, Decision: Deferred, Before: stored.Value, After: typecheck.Value{Value: cty.DynamicVal}}, nil
+	}
+	v, err := p.world.output(out)
+	if err != nil {
+		return OutputChange{}, err
+	}
+	return outputChange(out.Name, stored.Value, v), nil
+}
+
+func (w *world) output(out *ir.Output) (cty.Value, error) {
+	at := place{name: "output." + out.Name, pos: out.Pos}
+	v, err := w.ev.Value(out.Value, nil)
+	switch {
+	case err != nil:
+		return cty.NilVal, at.claim(err)
+	case v.HasMarkDeep(typecheck.Ephemeral):
+		return cty.NilVal, at.errorf(nil, "ephemeral", "an output cannot hold an ephemeral value, since outputs are stored")
+	case out.Sensitive || v.ContainsMarked():
+		return plain(v).Mark(typecheck.Sensitive), nil
+	}
+	return v, nil
+}
+
+func outputChange(name string, before typecheck.Value, after cty.Value) OutputChange {
+	change := OutputChange{Name: name, Decision: Update, Before: before, After: typecheck.Value{Value: after}}
+	switch {
+	// Terraform stores no null output, and its state must plan as unchanged.
+	case before.IsZero() && after.IsNull():
+		change.Decision = NoOp
+	case before.IsZero():
+		change.Decision = Create
+	case before.ContainsMarked() == after.ContainsMarked() && digest(plain(before.Value)) == digest(plain(after)):
+		change.Decision = NoOp
+	}
+	return change
+}
+
+// withRemoved adds the stored outputs that changes lack, as destroyed if drop is set, and sorts all.
+func withRemoved(changes []OutputChange, stored map[string]state.Output, drop bool) []OutputChange {
+	rest := maps.Clone(stored)
+	for _, c := range changes {
+		delete(rest, c.Name)
+	}
+	for name, out := range rest {
+		if drop {
+			changes = append(changes, OutputChange{Name: name, Decision: Destroy, Before: out.Value})
+		} else {
+			changes = append(changes, OutputChange{Name: name, Decision: NoOp, Before: out.Value, After: out.Value})
+		}
+	}
+	slices.SortFunc(changes, func(a, b OutputChange) int { return strings.Compare(a.Name, b.Name) })
+	return changes
+}
+
+// storedOutputs returns the outputs once changes are made, or nil if they stay as
+// they are. A change whose value is not known leaves its output alone.
+func (r *run) storedOutputs(changes []OutputChange) map[string]state.Output {
+	descriptions := map[string]string{}
+	for _, out := range r.program.Outputs {
+		descriptions[out.Name] = out.Description
+	}
+	outputs, changed := maps.Clone(r.snap.Outputs), false
+	for _, c := range changes {
+		was, exists := outputs[c.Name]
+		description, declared := descriptions[c.Name]
+		switch {
+		case c.Decision == Destroy:
+			delete(outputs, c.Name)
+		case c.Decision == Deferred || !plain(c.After.Value).IsWhollyKnown():
+			continue
+		case c.Decision == NoOp && exists && (!declared || was.Description == description):
+			continue
+		default:
+			outputs[c.Name] = state.Output{Value: c.After, Description: description}
+		}
+		changed = true
+	}
+	if !changed {
+		return nil
+	}
+	return outputs
+}

@@ -1,0 +1,58 @@
+package runtime
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/runtime/internal/objchange"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/typecheck"
+)
+
+// later says why v cannot be read or opened while planning, if it cannot.
+func (p *planner) later(v *vertex, config cty.Value) (Cause, string) {
+	switch {
+	case !plain(config).IsWhollyKnown():
+		return CauseUnknownConfig, "its arguments are not known until apply"
+	case v.pending:
+		if waits := p.waitsOf(v.needs); len(waits) > 0 {
+			return CausePendingChanges, "it depends on " + waits[0].String() + ", which will change"
+		}
+	}
+	return "", ""
+}
+
+func pending(s *site, config cty.Value) cty.Value {
+	return markResult(s.schema.Block, objchange.Pending(s.schema.Block, plain(config)), config)
+}
+
+func (p *planner) planData(v *vertex, config cty.Value) (err error) {
+	s, step, old := v.site, v.step, p.snap.Object(v.site.Address, "")
+	if step.Cause, step.Reason = p.later(v, config); step.Cause != "" {
+		step.Decision, step.Before, step.After, v.object, v.touched = Read, s.null(), pending(s, config), old, true
+		return p.validate(s, v.conn, config)
+	}
+	step.Decision = NoOp
+	digest := applied(s, v.conn, config)
+	if stored, ok := p.unchanged(v, old, digest); ok {
+		step.Before, step.After, v.object = stored, stored, old
+		return nil
+	}
+	if step.After, err = p.world.read(s, v.conn, config); err != nil {
+		step.Before, step.After, v.object = s.null(), s.unknown(), old
+		return p.tolerate(s, err)
+	}
+	step.Before, v.touched = step.After, true
+	v.object, err = s.encode(state.Object{Applied: digest}, step.After, libraries.Object{})
+	return err
+}
+
+func (p *planner) planEphemeral(v *vertex, config cty.Value) (err error) {
+	s := v.site
+	if cause, _ := p.later(v, config); cause != "" {
+		v.value, v.pending = pending(s, config).Mark(typecheck.Ephemeral), true
+		return p.validate(s, v.conn, config)
+	}
+	v.value, err = p.open(s, v.conn, config)
+	return err
+}

@@ -1,0 +1,165 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/runtime/internal/order"
+	"github.com/engine/engine/runtime/internal/sched"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+// A planner makes one plan.
+type planner struct {
+	*run
+	plan    *PlanFile
+	world   *world
+	reads   *ir.Reads
+	members []members    // by scope
+	owners  []ir.ScopeID // by repeat
+	moves   []state.Move
+	movedTo map[stateref.Address]stateref.Address // destination to source
+	imports cells[ir.ExprID, map[stateref.Address]libraries.ImportRequest]
+	count   atomic.Int64
+
+	graphMu  sync.Mutex
+	vertices map[vertexKey]*vertex
+
+	// These are guarded by the run's mutex while the walk is under way.
+	held   map[stateref.Address]bool // selectors to leave alone; true if excluded, not deferred
+	others []*Step                   // steps without a vertex
+	// closed says that the walk is over, so an instance not yet visited is not targeted.
+	closed bool
+
+	planned  map[stateref.Address]*vertex // the instances that have a step
+	orphans  map[order.Slot]*orphan
+	graph    *order.Stored
+	problems diag.List
+}
+
+// Plan works out the changes that take the stack's state to program. It takes no
+// lock and writes nothing.
+func (e *Executor) Plan(ctx context.Context, program *ir.Program, opts PlanOptions) (*PlanFile, error) {
+	if !slices.Contains([]RefreshMode{"", RefreshAll, RefreshChanged, RefreshNone}, opts.Refresh) {
+		return nil, fmt.Errorf("unknown refresh mode %q: use all, changed or none", opts.Refresh)
+	}
+	snap, err := e.Store.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan := e.newPlan(program, snap)
+	plan.Options = opts
+	p := &planner{
+		run: e.start(ctx, PhasePlan, program, funcs.Options{PlanTime: plan.Created}), plan: plan, reads: program.Reads(),
+		vertices: make(map[vertexKey]*vertex, len(program.Nodes)), held: map[stateref.Address]bool{},
+	}
+	defer p.end()
+	p.snap, p.reread = snap, opts.Refresh != RefreshNone
+	p.world = p.newWorld(p.plannedValue)
+	for _, stage := range []func() error{p.move, p.walk, p.planOrphans, p.planOutputs, p.assemble} {
+		if err := p.outcome(p.explain(sched.Recover(stage))); err != nil {
+			return nil, err
+		}
+	}
+	plan.Warnings = p.finish()
+	return plan, nil
+}
+
+func (e *Executor) newPlan(program *ir.Program, snap *state.Snapshot) *PlanFile {
+	return &PlanFile{
+		ID: ulid.Make().String(), Created: time.Now().UTC(), Stack: e.Store.Stack,
+		Backend: e.Store.Backend.String(), State: snap.Position, Program: program,
+	}
+}
+
+func (p *planner) move() (err error) {
+	if p.moves, err = p.resolveMoves(); err != nil {
+		return err
+	}
+	p.movedTo = make(map[stateref.Address]stateref.Address, len(p.moves))
+	for _, m := range p.moves {
+		p.movedTo[m.To] = m.From
+	}
+	p.snap.Apply(state.Record{Moves: p.moves})
+	return nil
+}
+
+func (p *planner) walk() error {
+	total := len(p.program.Nodes)
+	if p.plan.Options.Destroy {
+		total = len(p.snap.Entries)
+	}
+	p.events.send(Event{Kind: EventBegin, Total: total})
+	p.indexScopes()
+	if !p.plan.Options.Destroy {
+		p.vertex(vertexKey{kind: scopeVertex, targeted: len(p.plan.Options.Targets) > 0})
+	}
+	if err := p.runVertices(); err != nil {
+		return err
+	}
+	p.planned = make(map[stateref.Address]*vertex, len(p.vertices))
+	for _, v := range p.vertices {
+		if v.step != nil && !v.step.Address.IsZero() {
+			p.planned[v.step.Address] = v
+		}
+	}
+	return nil
+}
+
+// runVertices runs until every vertex is over, and returns all their errors.
+func (p *planner) runVertices() error {
+	p.sched.Run()
+	var errs diag.List
+	stuck := false
+	for _, v := range p.vertices {
+		errs = append(errs, p.explain(v.task.Err())...)
+		stuck = stuck || v.task.Status() == sched.Unfinished
+	}
+	if stuck && errs == nil && p.ctx.Err() == nil {
+		return cmp.Or(p.program.Check(), errors.New("the program's nodes wait for each other"))
+	}
+	return p.outcome(errs)
+}
+
+// plannedValue is the world as the plan will leave it.
+func (p *planner) plannedValue(w *world, id ir.NodeID, frame *ir.Frame) (cty.Value, error) {
+	p.graphMu.Lock()
+	v := p.vertices[vertexKey{kind: instanceVertex, id: int32(id), frame: frame}]
+	p.graphMu.Unlock()
+	if v == nil || v.value.Type() == cty.NilType {
+		return cty.DynamicVal, nil
+	}
+	return v.value, nil
+}
+
+// libraries lists the libraries that the run has used, and the declared ones.
+func (r *run) libraries() []libraries.Info {
+	var infos []libraries.Info
+	for _, p := range r.pool.declared {
+		infos = append(infos, p.Library)
+	}
+	for _, get := range r.pool.bare.all {
+		if p, err := get(); err == nil {
+			if library, err := p.library(); err == nil {
+				infos = append(infos, library.Info())
+			}
+		}
+	}
+	slices.SortFunc(infos, func(a, b libraries.Info) int { return strings.Compare(a.Source, b.Source) })
+	return slices.Compact(infos)
+}

@@ -1,0 +1,152 @@
+package runtime
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/typecheck"
+)
+
+const (
+	masked = "(sensitive)"
+	// A shorter secret turns up inside ordinary words, so it counts only as a whole word.
+	distinctive = 4
+)
+
+// secrets remembers the secret text that a run has seen, to keep it out of what
+// providers and commands say.
+type secrets struct {
+	mu       sync.Mutex
+	seen     map[string]bool
+	replacer *strings.Replacer
+}
+
+func (s *secrets) note(v cty.Value) {
+	if !v.ContainsMarked() {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	eachSecret(v, false, func(text string) {
+		if s.seen == nil {
+			s.seen = map[string]bool{}
+		}
+		if !s.seen[text] {
+			s.seen[text], s.replacer = true, nil
+		}
+	})
+}
+
+// eachSecret visits the strings and numbers in the marked parts of v.
+func eachSecret(v cty.Value, inside bool, visit func(string)) {
+	inside = inside || v.IsMarked()
+	v, _ = v.Unmark()
+	switch {
+	case !v.IsKnown() || v.IsNull():
+	case v.CanIterateElements():
+		for _, elem := range v.Elements() {
+			eachSecret(elem, inside, visit)
+		}
+	case inside && v.Type() == cty.String && v.AsString() != "":
+		visit(v.AsString())
+	case inside && v.Type() == cty.Number:
+		visit(v.AsBigFloat().Text('f', -1))
+	}
+}
+
+func (s *secrets) redact(text string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.seen) == 0 || text == "" {
+		return text
+	}
+	if s.replacer == nil {
+		s.replacer = s.build()
+	}
+	padded := s.replacer.Replace(" " + text + " ")
+	return padded[1 : len(padded)-1]
+}
+
+func (s *secrets) build() *strings.Replacer {
+	with := map[string]string{}
+	for secret := range s.seen {
+		quoted := strconv.Quote(secret)
+		escaped, _ := json.Marshal(secret)
+		forms := []string{strings.TrimSpace(secret), quoted[1 : len(quoted)-1], string(escaped[1 : len(escaped)-1])}
+		for line := range strings.Lines(secret) {
+			if line = strings.TrimSpace(line); len(line) >= 4*distinctive {
+				forms = append(forms, line)
+			}
+		}
+		for _, form := range forms {
+			if form = strings.TrimSpace(form); len(form) >= distinctive {
+				with[form] = masked
+			} else if form != "" {
+				for _, around := range []string{`""`, `''`, `  `, ` ,`, "= "} {
+					with[around[:1]+form+around[1:]] = around[:1] + masked + around[1:]
+				}
+			}
+		}
+	}
+	var pairs []string
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+	for _, form := range slices.SortedFunc(maps.Keys(with), longestFirst) {
+		pairs = append(pairs, form, with[form])
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// markResult puts on a provider's answer the marks that it cannot carry: those of
+// the schema, those of config, and those of computed values that repeat a secret.
+func markResult(b *typecheck.Block, v, config cty.Value) cty.Value {
+	if v.IsNull() || !v.IsKnown() || !config.ContainsMarked() {
+		return b.MarkSensitive(v)
+	}
+	_, paths := typecheck.Unmark(b.ClearWriteOnly(config))
+	var texts []string
+	eachSecret(config, false, func(text string) { texts = append(texts, text) })
+	for name, a := range b.Attributes {
+		if !a.Computed || a.Sensitive {
+			continue
+		}
+		_ = cty.Walk(v.GetAttr(name), func(path cty.Path, part cty.Value) (bool, error) {
+			if part.IsKnown() && !part.IsNull() && part.Type() == cty.String && repeats(part.AsString(), texts) {
+				paths = append(paths, typecheck.Path(slices.Concat(cty.GetAttrPath(name), path)))
+			}
+			return true, nil
+		})
+	}
+	return b.MarkSensitive(typecheck.MarkSensitive(v, paths))
+}
+
+func repeats(text string, secrets []string) bool {
+	return slices.ContainsFunc(secrets, func(secret string) bool {
+		return text == secret || len(secret) >= 2*distinctive && strings.Contains(text, secret)
+	})
+}
+
+func plain(v cty.Value) cty.Value {
+	if v.ContainsMarked() {
+		v, _ = v.UnmarkDeep()
+	}
+	return v
+}
+
+// withoutEphemeral returns v with null in place of its ephemeral parts.
+func withoutEphemeral(v cty.Value) cty.Value {
+	if v.HasMark(typecheck.Ephemeral) {
+		return cty.NullVal(v.Type())
+	}
+	if !v.HasMarkDeep(typecheck.Ephemeral) {
+		return v
+	}
+	v, marks := v.Unmark()
+	return typecheck.MapElements(v, func(_, elem cty.Value) cty.Value { return withoutEphemeral(elem) }).WithMarks(marks)
+}
