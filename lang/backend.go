@@ -1,0 +1,88 @@
+package lang
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/typecheck"
+)
+
+// backend is backend(url). The URL may hold credentials, so it is never shown.
+func (c *compiler) backend(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var url string
+	if err := starlark.UnpackArgs("backend", args, kwargs, "url", &url); err != nil {
+		return nil, err
+	}
+	read := func(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		name := "default"
+		if err := starlark.UnpackArgs("state", args, kwargs, "stack??", &name); err != nil {
+			return nil, err
+		}
+		if c.opts.ReadState == nil {
+			return nil, errorf("unavailable", "other stacks' state is not available here")
+		}
+		snapshot, err := c.opts.ReadState(c.ctx, url, name)
+		if err != nil || snapshot == nil {
+			return starlark.None, err
+		}
+		return c.stateValue(name, snapshot), nil
+	}
+	return &starlarkstruct.Module{Name: "backend", Members: starlark.StringDict{"state": late.Builtin("state", read)}}, nil
+}
+
+// stateValue converts a part of the snapshot only when it is read, so that a plan
+// holds none of the other stack's secrets but those that the script uses.
+func (c *compiler) stateValue(name string, snapshot *state.Snapshot) starlark.Value {
+	outputs := c.newRecord("the outputs of stack "+name, slices.Sorted(maps.Keys(snapshot.Outputs)), func(name string) (starlark.Value, error) {
+		return c.b.Const(snapshot.Outputs[name].Value.Value), nil
+	})
+	var addresses []string
+	objects := map[string]*state.Object{}
+	for _, a := range snapshot.Addresses() {
+		if object := snapshot.Entries[a].Current; object != nil {
+			addresses, objects[a.String()] = append(addresses, a.String()), object
+		}
+	}
+	resources := c.newRecord("the resources of stack "+name, addresses, func(address string) (starlark.Value, error) {
+		return c.storedObject(address, objects[address])
+	})
+	return &starlarkstruct.Module{Name: "state", Members: starlark.StringDict{"outputs": outputs, "resources": resources}}
+}
+
+func (c *compiler) storedObject(address string, object *state.Object) (starlark.Value, error) {
+	data := object.Attributes
+	if len(data) == 0 {
+		data, _ = json.Marshal(object.Flat) // a map of strings always encodes
+	}
+	var decoded ctyjson.SimpleJSONValue
+	if decoded.UnmarshalJSON(data) != nil || !decoded.Type().IsObjectType() {
+		return nil, fmt.Errorf("the stored attributes of %s cannot be read", address)
+	}
+	v, marks := typecheck.MarkSensitive(unwrapDynamic(decoded.Value), object.Sensitive).Unmark()
+	names := slices.Sorted(maps.Keys(v.Type().AttributeTypes()))
+	return c.newRecord(address, names, func(name string) (starlark.Value, error) {
+		return c.b.Const(v.GetAttr(name).WithMarks(marks)), nil
+	}), nil
+}
+
+// unwrapDynamic undoes how state writes a value of dynamic type: beside its type.
+// There is no schema at hand, so such a pair is known by its shape.
+func unwrapDynamic(v cty.Value) cty.Value {
+	if ty := v.Type(); ty.IsObjectType() && len(ty.AttributeTypes()) == 2 && ty.HasAttribute("type") && ty.HasAttribute("value") {
+		if data, err := (ctyjson.SimpleJSONValue{Value: v}).MarshalJSON(); err == nil {
+			if inner, err := ctyjson.Unmarshal(data, cty.DynamicPseudoType); err == nil {
+				return inner
+			}
+		}
+	}
+	return typecheck.MapElements(v, func(_, item cty.Value) cty.Value { return unwrapDynamic(item) })
+}

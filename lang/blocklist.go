@@ -1,0 +1,211 @@
+package lang
+
+import (
+	"go.starlark.net/starlark"
+
+	"github.com/engine/engine/typecheck"
+)
+
+// A blockList is the blocks of one type in a body. Calling it adds one, indexing
+// picks one, and a field goes to the only one. Reading it adds nothing.
+type blockList struct {
+	handle
+	// view is the body that has the blocks now, and may be an empty stand-in.
+	view *body
+	// holder returns the real body, which it adds to its own parent if need be.
+	holder func() (*body, error)
+	name   string
+	shape  *typecheck.Nested
+}
+
+func (l *blockList) String() string                 { return l.current().String() }
+func (*blockList) Type() string                     { return "blocks" }
+func (l *blockList) Name() string                   { return l.name }
+func (l *blockList) Truth() starlark.Bool           { return l.Len() > 0 }
+func (l *blockList) current() starlark.Value        { return l.view.soFar(l.name) }
+func (l *blockList) Lower() (starlark.Value, error) { return l.current(), nil }
+func (l *blockList) AttrNames() []string            { return l.first().memberNames() }
+func (l *blockList) Len() int                       { return len(l.blocks()) }
+func (l *blockList) Index(i int) starlark.Value     { return l.blocks()[i] }
+
+func (l *blockList) Iterate() starlark.Iterator { return &sliceIterator[*block]{l.blocks()} }
+
+// IsLate reports whether the number of blocks is not known yet.
+func (l *blockList) IsLate() bool {
+	return l.view.find(l.name) != nil && l.view.open(l.name).base != nil
+}
+
+func (l *blockList) blocks() []*block {
+	if l.view.find(l.name) == nil {
+		return nil
+	}
+	return l.view.open(l.name).blocks
+}
+
+// first returns the first block, or an empty one that belongs nowhere.
+func (l *blockList) first() *block {
+	if blocks := l.blocks(); len(blocks) > 0 {
+		return blocks[0]
+	}
+	return l.view.newBlock(l.name, nil)
+}
+
+func (l *blockList) CallInternal(_ *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	c := l.view.c
+	if err := c.b.Effect("add a block"); err != nil {
+		return nil, err
+	}
+	keywords, err := c.keywords(l.name, args, kwargs)
+	if err != nil {
+		return nil, err
+	}
+	return l.add(keywords)
+}
+
+func (l *blockList) add(args []keyword) (*block, error) {
+	holder, err := l.holder()
+	if err != nil {
+		return nil, err
+	}
+	l.view = holder
+	a, child := holder.open(l.name), holder.newBlock(l.name, args)
+	a.blocks = append(a.blocks, child)
+	return child, nil
+}
+
+// only returns the body of the one block, which it adds if there is none.
+func (l *blockList) only() (*body, error) {
+	holder, err := l.holder()
+	if err != nil {
+		return nil, err
+	}
+	l.view = holder
+	if err := l.checkOne(); err != nil {
+		return nil, err
+	}
+	if l.Len() == 0 {
+		if _, err := l.add(nil); err != nil {
+			return nil, err
+		}
+	}
+	return &l.first().body, nil
+}
+
+func (l *blockList) checkOne() error {
+	switch path := l.view.path + l.name; {
+	case l.IsLate():
+		return errorf("late-blocks", "%s was set to a late value, so one of its blocks cannot be picked", path).
+			WithHint("Assign the whole of it.")
+	case l.Len() > 1:
+		return errorf("several-blocks", "%s has %d blocks", path, l.Len()).WithHint("Say which one: %s[0].", l.name)
+	}
+	return nil
+}
+
+func (l *blockList) Attr(name string) (starlark.Value, error) {
+	if l.IsLate() {
+		return attr(l.current(), name)
+	}
+	if err := l.checkOne(); err != nil {
+		return nil, err
+	}
+	return l.first().readArg(name, l.only)
+}
+
+func (l *blockList) AttrToUpdate(name string) (starlark.Value, error) {
+	only, err := l.only()
+	if err != nil {
+		return nil, err
+	}
+	return only.AttrToUpdate(name)
+}
+
+func (l *blockList) SetField(name string, v starlark.Value) error {
+	only, err := l.only()
+	if err != nil {
+		return err
+	}
+	return only.SetField(name, v)
+}
+
+// A blockTarget is a blockList on the left of an assignment, where the first
+// block can be indexed before it exists.
+type blockTarget struct{ *blockList }
+
+func (t blockTarget) IsLate() bool { return false }
+
+func (t blockTarget) Get(key starlark.Value) (starlark.Value, bool, error) {
+	i, err := t.position(key)
+	if err != nil {
+		return nil, false, err
+	}
+	return t.Index(i), true, nil
+}
+
+func (t blockTarget) SetKey(key, v starlark.Value) error {
+	i, err := t.position(key)
+	if err != nil {
+		return err
+	}
+	members, ok := entries(clone(v))
+	if !ok {
+		return errorf("bad-argument", "a block is set from a plain dict, not %s", v.Type())
+	}
+	for i := range members {
+		members[i].pos = t.view.c.b.Pos()
+	}
+	t.blocks()[i] = t.view.newBlock(t.name, members)
+	return nil
+}
+
+func (t blockTarget) position(key starlark.Value) (int, error) {
+	i, err := starlark.AsInt32(key)
+	if err != nil {
+		return 0, errorf("bad-index", "blocks are indexed by a plain int, not %s", key.Type())
+	}
+	if t.blockList.IsLate() || i == 0 && t.Len() == 0 {
+		_, err := t.only()
+		return 0, err
+	}
+	if n := t.Len(); i < -n || i >= n {
+		return 0, errorf("bad-index", "%s has no block %d: the script has set %d", t.view.path+t.name, i, n)
+	}
+	return (i + t.Len()) % t.Len(), nil
+}
+
+// A member is a block type of a node. It reads as a late value, like any other
+// attribute, and is called and assigned to like a blockList.
+type member struct {
+	handle
+	list *blockList
+	read starlark.Value
+}
+
+func (m *member) String() string                 { return m.read.String() }
+func (m *member) Type() string                   { return m.read.Type() }
+func (m *member) Name() string                   { return m.list.name }
+func (m *member) AttrNames() []string            { return m.list.AttrNames() }
+func (*member) IsLate() bool                     { return true }
+func (m *member) Lower() (starlark.Value, error) { return m.read, nil }
+
+func (m *member) SetField(name string, v starlark.Value) error { return m.list.SetField(name, v) }
+
+func (m *member) AttrToUpdate(name string) (starlark.Value, error) { return m.list.AttrToUpdate(name) }
+
+func (m *member) CallInternal(t *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	return m.list.CallInternal(t, args, kwargs)
+}
+
+func (m *member) Attr(name string) (starlark.Value, error) {
+	item := &m.list.first().body
+	child := unescape(name, item.declares)
+	read, err := attr(m.read, name)
+	switch shape := item.c.shape(item.schema, child); {
+	case err != nil && !item.declares(child):
+		return item.noMember(name)
+	case err != nil || shape == nil:
+		return read, err
+	default:
+		return &member{list: &blockList{view: item, holder: m.list.only, name: child, shape: shape}, read: read}, nil
+	}
+}

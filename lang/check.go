@@ -1,0 +1,156 @@
+package lang
+
+import (
+	"github.com/zclconf/go-cty/cty"
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+	starsyntax "go.starlark.net/syntax"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/typecheck"
+)
+
+// A check is a condition that waits for late values. It can be named in depends_on.
+type check struct {
+	handle
+	ref *late.Value
+}
+
+func (*check) String() string                   { return "<check>" }
+func (*check) Type() string                     { return "check" }
+func (k *check) Lower() (starlark.Value, error) { return k.ref, nil }
+
+// require is require(condition, message).
+func (c *compiler) require(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var condition, message starlark.Value
+	if err := starlark.UnpackArgs("require", args, kwargs, "condition", &condition, "message", &message); err != nil {
+		return nil, err
+	}
+	holds, err := c.builtin("bool", condition)
+	if err != nil {
+		return nil, err
+	}
+	return c.demand(holds, message)
+}
+
+// demand fails now if the bool holds is known to be false, and else leaves a check.
+func (c *compiler) demand(holds, message starlark.Value) (starlark.Value, error) {
+	if err := c.b.Effect("declare a check"); err != nil {
+		return nil, err
+	}
+	if holds == starlark.True || holds == starlark.False && c.inputs.standIns {
+		return starlark.None, nil
+	}
+	message, err := c.builtin("str", message)
+	if err != nil {
+		return nil, err
+	}
+	if text, plain := message.(starlark.String); plain && holds == starlark.False && !c.scope.uncertain {
+		d := errorf("check-failed", "%s", string(text))
+		d.Address = string(c.p.Module(c.scope.id, nil))
+		c.report(d)
+		return starlark.None, nil
+	}
+	return c.addCheck(holds, message, c.b.Pos())
+}
+
+func (c *compiler) addCheck(holds, message starlark.Value, pos diag.Pos) (*check, error) {
+	if err := c.checkRoom(); err != nil {
+		return nil, err
+	}
+	test, err := c.capture(holds)
+	if err != nil {
+		return nil, err
+	}
+	text, err := c.capture(message)
+	if err != nil {
+		return nil, err
+	}
+	id := c.p.AddNode(&ir.Node{
+		Kind: ir.Check, Name: "require", Scope: c.scope.id, Pos: pos, Stack: callers(&call{stack: c.b.Stack()}),
+		Pre: []ir.Condition{{Test: test.expr, Message: text.expr, Pos: pos}},
+	})
+	return &check{ref: c.b.Value(c.p.AddExpr(ir.Expr{Op: ir.OpRef, Ref: int32(id)}), cty.DynamicPseudoType)}, nil
+}
+
+// ifNone is "yes if v == None else no".
+func (c *compiler) ifNone(v, yes, no starlark.Value) (starlark.Value, error) {
+	if !isLate(v) {
+		return c.b.Cond(starlark.Bool(v == starlark.None), yes, no)
+	}
+	test, err := c.b.Binary(starsyntax.EQL, v, starlark.None)
+	if err != nil {
+		return nil, err
+	}
+	return c.b.Cond(test, yes, no)
+}
+
+func (c *compiler) constraints() starlark.Value {
+	module := &starlarkstruct.Module{Name: "constraint", Members: starlark.StringDict{}}
+	for _, kind := range typecheck.ConstraintKinds() {
+		module.Members[string(kind)] = late.Builtin("constraint."+string(kind), func(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+			return c.constraint(kind, args, kwargs)
+		})
+	}
+	return module
+}
+
+func (c *compiler) constraint(kind typecheck.ConstraintKind, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	if len(args) > 0 {
+		return nil, errorf("bad-call", "constraint.%s takes keywords, so that its message can name them", kind).
+			WithHint("Write constraint.%s(a=a, b=b).", kind)
+	}
+	rule := typecheck.Constraint{Kind: kind}
+	known := map[string]cty.Value{}
+	var count starlark.Value = starlark.MakeInt(0)
+	for _, pair := range kwargs {
+		name, v := string(pair[0].(starlark.String)), pair[1]
+		rule.Names, known[name] = append(rule.Names, name), cty.True
+		if isLate(v) {
+			known[name] = cty.DynamicVal
+		} else if v == starlark.None {
+			known[name] = cty.NullVal(cty.Bool)
+		}
+		one, err := c.ifNone(v, starlark.MakeInt(0), starlark.MakeInt(1))
+		if err == nil {
+			count, err = c.b.Binary(starsyntax.PLUS, count, one)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := rule.Validate(); err != nil {
+		return nil, err
+	}
+	message := starlark.String(rule.String())
+	if rule.Check(cty.ObjectVal(known)) != nil {
+		return c.demand(starlark.False, message)
+	}
+	// Every kind depends only on whether the first is set, and on how many are.
+	counts, err := c.ifNone(kwargs[0][1], allowedCounts(rule, false), allowedCounts(rule, true))
+	if err != nil {
+		return nil, err
+	}
+	holds, err := c.b.Binary(starsyntax.IN, count, counts)
+	if err != nil {
+		return nil, err
+	}
+	return c.demand(holds, message)
+}
+
+// allowedCounts returns how many values may be set, given whether the first is.
+func allowedCounts(rule typecheck.Constraint, first bool) starlark.Tuple {
+	var counts starlark.Tuple
+	set, count := make([]bool, len(rule.Names)), 0
+	for i := range set {
+		if set[i] = first || i > 0; set[i] {
+			count++
+		}
+		if rule.Holds(set) {
+			counts = append(counts, starlark.MakeInt(count))
+		}
+	}
+	return counts
+}

@@ -1,0 +1,80 @@
+// Package lang compiles a project's Starlark script to an [ir.Program].
+//
+// Start with [Compile]. The script runs once and declares nodes. It changes
+// nothing, and reaches the outside only through [Options] and the files it names.
+// What it cannot know yet, such as the ID of a resource, is a late value: an
+// expression in the Program, evaluated during plan or apply.
+package lang
+
+import (
+	"context"
+
+	"github.com/engine/engine/internal/inputs"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/state"
+)
+
+// MainFile is the script that [Compile] runs.
+const MainFile = "main.star"
+
+// Options say what a script can reach. A built-in whose hook is nil fails when it is called.
+type Options struct {
+	// Dir is the project folder.
+	Dir string
+	// Stack is the name of the deployment; empty means "default".
+	Stack string
+	// Libraries finds providers, and std under [libraries.StdSource].
+	Libraries libraries.Resolver
+	// Inputs holds the given inputs. It may be nil.
+	Inputs inputs.Source
+	// Print takes each line that the script prints. It may be nil.
+	Print func(string)
+	// AllowMissingInputs makes a required input that was not given unknown, or
+	// a stand-in of its type if the script needs it plain. The Program can then
+	// be checked and drawn, but must not be planned.
+	AllowMissingInputs bool
+	// Modules serves module(...).
+	Modules ModuleLoader
+	// ReadState serves backend(url).state(). A nil snapshot means that there is none.
+	ReadState func(ctx context.Context, url, stack string) (*state.Snapshot, error)
+	// ExportHCL serves hcl(x).
+	ExportHCL func(ctx context.Context, p *ir.Program, nodes []ir.NodeID, providers []ir.ProviderID) (string, error)
+}
+
+// Compile runs the project's main.star. The error holds every independent problem
+// that it found, and the Program is returned even then, for its Sources.
+func Compile(ctx context.Context, opts Options) (*ir.Program, error) {
+	printer := &printOnce{print: opts.Print}
+	attempt := func(plain func(input string) bool) *compiler {
+		opts.Print = printer.restart()
+		c := newCompiler(ctx, opts)
+		c.inputs.plain = plain
+		c.run()
+		return c
+	}
+	c := attempt(func(string) bool { return false })
+	if c.stopped != nil && len(c.inputs.lacking) > 0 && ctx.Err() == nil {
+		c = retryWithStandIns(c, attempt)
+	}
+	if err := context.Cause(ctx); err != nil {
+		return c.p, err
+	}
+	return c.p, c.result()
+}
+
+// printOnce hides what a repeated run of the script has printed before.
+type printOnce struct {
+	print   func(string)
+	printed int
+}
+
+func (p *printOnce) restart() func(string) {
+	seen := 0
+	return func(line string) {
+		if seen++; seen > p.printed && p.print != nil {
+			p.printed = seen
+			p.print(line)
+		}
+	}
+}

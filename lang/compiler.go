@@ -1,0 +1,140 @@
+package lang
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"go.starlark.net/starlark"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/typecheck"
+)
+
+// A compiler holds one run of a script. Only the loading of providers is concurrent.
+type compiler struct {
+	ctx      context.Context
+	opts     Options
+	p        *ir.Program
+	b        *late.Builder
+	funcs    *funcs.Table
+	builtins starlark.StringDict
+
+	scope     *scope
+	nodes     []*node
+	providers []*provider
+	aliases   map[providerName]*provider
+	std       *provider
+	loading   sync.WaitGroup
+	claims    map[claimName]*claim
+	outputs   map[string]diag.Pos
+	inputs    inputTable
+	files     fileTable
+	names     nameTable
+	order     orderTable
+
+	captures map[ir.ExprID]*capture
+	shapes   map[*typecheck.Attribute]*typecheck.Nested
+	sites    map[string]*siteIndex
+
+	// problems are those that the script ran on after; stopped is what ended it.
+	problems diag.List
+	reported map[problemKey]bool
+	stopped  diag.List
+}
+
+func newCompiler(ctx context.Context, opts Options) *compiler {
+	opts.Stack = cmp.Or(opts.Stack, "default")
+	c := &compiler{
+		ctx: ctx, opts: opts,
+		p:        &ir.Program{Sources: map[string]string{}},
+		funcs:    funcs.New(funcs.Options{Dir: opts.Dir}),
+		scope:    &scope{},
+		aliases:  map[providerName]*provider{},
+		claims:   map[claimName]*claim{},
+		outputs:  map[string]diag.Pos{},
+		inputs:   inputTable{declared: map[string]*declaredInput{}},
+		files:    fileTable{loaded: map[string]starlark.StringDict{}},
+		names:    nameTable{digests: map[ir.ExprID]digest{}, groups: map[ir.NodeID]*unnamed{}, twins: map[twin]int{}},
+		order:    newOrderTable(),
+		captures: map[ir.ExprID]*capture{},
+		shapes:   map[*typecheck.Attribute]*typecheck.Nested{},
+		sites:    map[string]*siteIndex{},
+		reported: map[problemKey]bool{},
+	}
+	c.b = late.New(c.p, late.Options{Funcs: c.funcs, Print: opts.Print, Load: c.load})
+	c.std = c.newProvider(libraries.StdSource, "", ir.DefaultAlias)
+	c.builtins = starlark.StringDict{"std": c.std, "stack": &stack{c: c}, "constraint": c.constraints()}
+	for name, fn := range map[string]builtinFunc{
+		"backend":     c.backend,
+		"composite":   c.composite,
+		"evaluate":    c.evaluate,
+		"hcl":         c.hcl,
+		"input":       c.input,
+		"module":      c.module,
+		"moved":       c.moved,
+		"output":      c.output,
+		"provider":    c.provider,
+		"provisioner": c.provisioner,
+		"ref":         c.ref,
+		"removed":     c.removed,
+		"require":     c.require,
+		"validate":    c.validate,
+	} {
+		c.builtins[name] = late.Builtin(name, fn)
+	}
+	return c
+}
+
+type builtinFunc = func(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error)
+
+func (c *compiler) run() {
+	defer c.loading.Wait()
+	defer context.AfterFunc(c.ctx, func() { c.b.Thread().Cancel("interrupted") })()
+	if _, err := c.runFile(MainFile, c.builtins); err != nil {
+		c.stopped = diag.From(err)
+	}
+	for _, p := range c.providers {
+		if err := p.await(); err != nil {
+			c.stopped = append(c.stopped, diag.From(err)...)
+		}
+	}
+	if c.stopped == nil {
+		c.finish()
+	}
+}
+
+// finish makes the checks that need the whole script to have run.
+func (c *compiler) finish() {
+	for _, n := range c.nodes {
+		n.flush()
+	}
+	for _, n := range c.nodes {
+		n.settleName()
+		c.reportAll(n.missing())
+	}
+	for _, p := range c.providers {
+		p.flush()
+		c.reportAll(p.missing())
+	}
+	if c.opts.Inputs != nil {
+		c.inputs.problems = append(c.inputs.problems, c.opts.Inputs.Unused(c.inputs.names())...)
+	}
+	c.checkBindings()
+	if len(c.problems) == 0 {
+		c.reportAll(diag.From(c.p.Check()))
+	}
+}
+
+func (c *compiler) result() error {
+	if len(c.inputs.lacking) > 0 && c.inputs.fatal {
+		// The script ran on with stand-ins, which may be the cause of any other error.
+		return c.inputs.problems.Err()
+	}
+	return slices.Concat(c.inputs.problems, c.problems, c.stopped).Err()
+}

@@ -1,0 +1,204 @@
+package lang
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"go.starlark.net/starlark"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/inputs"
+	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/typecheck"
+)
+
+type inputTable struct {
+	declared map[string]*declaredInput
+	problems diag.List
+	// lacking names the inputs that have no good value. They are unknown, unless
+	// plain asks for a stand-in.
+	lacking []string
+	plain   func(name string) bool
+	// fatal says that one of them is an error; standIns, that one has a stand-in.
+	fatal, standIns bool
+}
+
+type declaredInput struct {
+	pos     diag.Pos
+	options starlark.Value
+	value   starlark.Value
+}
+
+func (t *inputTable) names() []string { return slices.Sorted(maps.Keys(t.declared)) }
+
+// input is input(name, type=, default=, ...).
+func (c *compiler) input(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	if err := c.b.Effect("declare an input"); err != nil {
+		return nil, err
+	}
+	spec, err := c.readSpec(args, kwargs)
+	if err != nil {
+		return nil, err
+	}
+	// A function or file that runs twice may declare an input twice, in the same way.
+	options := clone(starlark.Tuple{args, listOf(kwargs)})
+	if first := c.inputs.declared[spec.name]; first != nil {
+		if same, _ := starlark.Equal(first.options, options); same {
+			return clone(first.value), nil
+		}
+		d := errorf("duplicate-input", "the input %q is declared twice, in different ways", spec.name)
+		d.Related = []diag.Note{{Pos: first.pos, Text: "first declared here"}}
+		return nil, d.WithHint("Declare it once, and pass its value where it is needed.")
+	}
+	in := &ir.Input{
+		Name: spec.name, Type: spec.typ.String(), Description: spec.description, Required: !spec.optional,
+		Sensitive: spec.sensitive, Ephemeral: spec.ephemeral, Pos: c.b.Pos(),
+	}
+	if spec.optional {
+		in.Default = typecheck.Value{Value: spec.fallback}
+	}
+	in.Value = typecheck.Value{Value: c.inputValue(spec, in.Pos)}
+	c.p.Inputs = append(c.p.Inputs, in)
+
+	var v starlark.Value
+	if marks := spec.marks(); len(marks) > 0 || !in.Value.IsKnown() {
+		v = c.b.Value(c.p.AddExpr(ir.Expr{Op: ir.OpInput, Text: in.Name, Pos: in.Pos}), spec.typ.Cty(), marks...)
+	} else if v, err = late.FromCty(in.Value.Value); err != nil {
+		return nil, err
+	}
+	c.inputs.declared[spec.name] = &declaredInput{in.Pos, options, v}
+	return clone(v), nil
+}
+
+// inputValue returns the given value or the default. If there is no good one, it
+// records why, and lets the script run on to the other inputs.
+func (c *compiler) inputValue(spec *inputSpec, pos diag.Pos) cty.Value {
+	var given inputs.Given
+	var found bool
+	if c.opts.Inputs != nil {
+		given, found = c.opts.Inputs.Lookup(spec.name)
+	}
+	var problem *diag.Diagnostic
+	switch {
+	case found:
+		v, reason := spec.accept(given)
+		if reason == "" {
+			return v
+		}
+		problem = diag.Errorf(pos, "bad-input", "bad value for the input %q: %s", spec.name, reason)
+		if !given.Origin.IsZero() {
+			problem.Related = []diag.Note{{Pos: given.Origin, Text: "given here"}}
+		}
+	case spec.optional:
+		return spec.fallback
+	case !c.opts.AllowMissingInputs:
+		problem = diag.Errorf(pos, "missing-input", "the input %q is required", spec.name).
+			WithHint("Give it with -var %[1]s=VALUE, in ENGINE_INPUT_%[1]s, or under [inputs] in the stack file.", spec.name)
+		problem.Detail = spec.description
+	}
+	t := &c.inputs
+	if t.lacking = append(t.lacking, spec.name); problem != nil {
+		t.problems, t.fatal = append(t.problems, problem), true
+	}
+	if t.plain == nil || !t.plain(spec.name) {
+		return cty.UnknownVal(spec.typ.Cty())
+	}
+	t.standIns = true
+	return spec.standIn()
+}
+
+// accept converts a given value, or says why it cannot without quoting it.
+func (s *inputSpec) accept(given inputs.Given) (v cty.Value, reason string) {
+	v, err := given.As(s.typ)
+	if err != nil {
+		return v, err.Error()
+	}
+	if v.IsNull() && !s.optional {
+		return v, "it is required, and cannot be null"
+	}
+	broken, err := s.broken(v)
+	switch {
+	case err != nil:
+		return v, err.Error()
+	case len(broken) > 0:
+		return v, "it " + strings.Join(broken, " and ")
+	}
+	return v, ""
+}
+
+// standIn returns some plain value of the input's type.
+func (s *inputSpec) standIn() cty.Value {
+	if !s.fallback.IsNull() {
+		return s.fallback
+	}
+	if s.example != nil {
+		if v, err := late.ToCty(s.example); err == nil {
+			return v
+		}
+	}
+	return someValue(s.typ.Cty())
+}
+
+func someValue(ty cty.Type) cty.Value {
+	switch {
+	case ty == cty.Number:
+		return cty.NumberIntVal(1)
+	case ty == cty.Bool:
+		return cty.True
+	case ty.IsMapType():
+		return cty.MapValEmpty(ty.ElementType())
+	case ty.IsCollectionType():
+		return cty.ListValEmpty(ty.ElementType())
+	case ty.IsTupleType():
+		var items []cty.Value
+		for _, item := range ty.TupleElementTypes() {
+			items = append(items, someValue(item))
+		}
+		return cty.TupleVal(items)
+	case ty.IsObjectType():
+		fields := map[string]cty.Value{}
+		for name, field := range ty.AttributeTypes() {
+			fields[name] = someValue(field)
+		}
+		return cty.ObjectVal(fields)
+	}
+	return cty.StringVal("unknown")
+}
+
+// maxRetries bounds the runs of a script that are spent on finding which inputs it needs plain.
+const maxRetries = 16
+
+// retryWithStandIns follows a run that stopped while some inputs were unknown. It
+// gives a plain stand-in to each input that lets the script get further, and to no other.
+func retryWithStandIns(best *compiler, attempt func(plain func(string) bool) *compiler) *compiler {
+	plain := map[string]bool{}
+	for i, tries := 0, 0; best.stopped != nil && i < len(best.inputs.lacking) && tries < maxRetries; i++ {
+		// The input that was declared last is the likeliest to have stopped it.
+		name := best.inputs.lacking[len(best.inputs.lacking)-1-i]
+		if plain[name] {
+			continue
+		}
+		tries++
+		next := attempt(func(other string) bool { return other == name || plain[other] })
+		if next.stopped == nil || next.stopped[0].Pos != best.stopped[0].Pos && next.steps() > best.steps() {
+			best, plain[name], i = next, true, -1
+		}
+	}
+	if best.stopped == nil {
+		return best
+	}
+	all := attempt(func(string) bool { return true })
+	if all.stopped != nil && all.steps() <= best.steps() {
+		all = best
+	}
+	for _, d := range all.stopped {
+		d.Hint = cmp.Or(d.Hint, "The script ran without the inputs "+strings.Join(all.inputs.lacking, ", ")+". If it needs their values, give them with -var.")
+	}
+	return all
+}
+
+func (c *compiler) steps() uint64 { return c.b.Thread().ExecutionSteps() }

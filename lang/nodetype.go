@@ -1,0 +1,229 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/typecheck"
+)
+
+var nodeKinds = []stateref.Kind{stateref.Resource, stateref.Data, stateref.Action, stateref.Ephemeral}
+
+var kindNouns = map[stateref.Kind]string{
+	stateref.Resource:  "a resource",
+	stateref.Data:      "a data source",
+	stateref.Action:    "an action",
+	stateref.Ephemeral: "an ephemeral",
+	stateref.Composite: "a composite",
+}
+
+// A catalog is p.resource, p.data, p.action or p.ephemeral.
+type catalog struct {
+	handle
+	provider *provider
+	kind     stateref.Kind
+	// types holds each type under every name by which it was asked for.
+	types map[string]*nodeType
+}
+
+func (k *catalog) String() string { return k.provider.name() + "." + string(k.kind) }
+func (*catalog) Type() string     { return "types" }
+
+func (k *catalog) AttrNames() []string { return k.provider.shortNames(k.kind) }
+
+func (k *catalog) Attr(name string) (starlark.Value, error) {
+	if t := k.types[name]; t != nil {
+		return t, nil
+	}
+	full, schema, err := k.provider.lookup(k.kind, name)
+	if err != nil {
+		return nil, err
+	}
+	if schema == nil {
+		d := errorf("unknown-type", "%s has no type %q", k, name)
+		return k.provider.c.noField(name, d.WithHint("%s", k.hint(name)))
+	}
+	t := k.types[full]
+	if t == nil || t.name != full {
+		t = &nodeType{catalog: k, name: full, schema: schema.Block, byName: map[string][]*node{}}
+		k.types[full] = t
+	}
+	k.types[name] = t
+	return t, nil
+}
+
+func (k *catalog) hint(name string) string {
+	for _, kind := range nodeKinds {
+		if _, schema, _ := k.provider.lookup(kind, name); schema != nil {
+			return "It is " + kindNouns[kind] + ": write " + k.provider.name() + "." + string(kind) + "." + name + "."
+		}
+	}
+	names := slices.Concat(k.AttrNames(), k.provider.catalog.Types(k.kind))
+	return suggest(name, names, "`print(dir("+k.String()+"))` lists the types.")
+}
+
+// lookup finds a type by its name with or without the provider's prefix.
+func (p *provider) lookup(kind stateref.Kind, name string) (string, *libraries.Schema, error) {
+	bare := strings.TrimSuffix(name, "_")
+	for _, full := range []string{p.typePrefix() + name, name, p.typePrefix() + bare} {
+		if schema, err := p.catalog.Schema(kind, full); schema != nil || err != nil {
+			return full, schema, err
+		}
+	}
+	return "", nil, nil
+}
+
+// typePrefix is "google_" for both google and google-beta.
+func (p *provider) typePrefix() string {
+	if p.prefixOfTypes == "" {
+		p.prefixOfTypes = p.name() + "_"
+		types := slices.Concat(p.catalog.Types(stateref.Resource), p.catalog.Types(stateref.Data), p.catalog.Types(stateref.Action))
+		if len(types) > 0 && !slices.ContainsFunc(types, func(t string) bool { return strings.HasPrefix(t, p.prefixOfTypes) }) {
+			first, _, _ := strings.Cut(types[0], "_")
+			p.prefixOfTypes = first + "_"
+		}
+	}
+	return p.prefixOfTypes
+}
+
+func (p *provider) shortNames(kind stateref.Kind) []string {
+	names := slices.Clone(p.catalog.Types(kind))
+	for i, name := range names {
+		names[i] = strings.TrimPrefix(name, p.typePrefix())
+	}
+	return names
+}
+
+// A nodeType declares nodes when it is called, and is the sequence of those nodes.
+type nodeType struct {
+	handle
+	catalog *catalog
+	name    string
+	schema  *typecheck.Block
+	nodes   []*node
+	byName  map[string][]*node
+	shared  *starlark.List
+}
+
+// list returns the nodes so far. It is the same list until another is declared,
+// so that all who name it share one expression.
+func (t *nodeType) list() *starlark.List {
+	if t.shared == nil || t.shared.Len() != len(t.nodes) {
+		t.shared = listOf(t.nodes)
+	}
+	return t.shared
+}
+
+func (t *nodeType) String() string { return "<type " + t.Name() + ">" }
+func (*nodeType) Type() string     { return "type" }
+func (t *nodeType) Name() string {
+	return t.catalog.String() + "." + strings.TrimPrefix(t.name, t.catalog.provider.typePrefix())
+}
+func (t *nodeType) Truth() starlark.Bool           { return len(t.nodes) > 0 }
+func (t *nodeType) Len() int                       { return len(t.nodes) }
+func (t *nodeType) Index(i int) starlark.Value     { return t.nodes[i] }
+func (t *nodeType) Iterate() starlark.Iterator     { return &sliceIterator[*node]{t.nodes} }
+func (t *nodeType) Lower() (starlark.Value, error) { return t.list(), nil }
+func (*nodeType) AttrNames() []string              { return []string{"search"} }
+
+func (t *nodeType) Slice(start, end, step int) starlark.Value {
+	return t.list().Slice(start, end, step)
+}
+
+func (t *nodeType) Attr(name string) (starlark.Value, error) {
+	if name != "search" {
+		return nil, errorf("no-field", "%s is a type, and has no field %q", t.Name(), name).
+			WithHint(`Call it to declare a node, as in %s("main", ...), and read the node's attributes.`, t.Name())
+	}
+	return late.Builtin(name, t.search), nil
+}
+
+// search finds nodes by name, or by what the script set an argument to.
+func (t *nodeType) search(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var name string
+	var want starlark.Value
+	if err := starlark.UnpackPositionalArgs("search", args, kwargs, 1, &name, &want); err != nil {
+		return nil, err
+	}
+	if want == nil {
+		return listOf(t.byName[name]), nil
+	}
+	if probe := (body{schema: t.schema}); !probe.settable(name) {
+		return nil, errorf("unknown-argument", "%s has no argument %q", t.name, name).
+			WithHint("%s", suggest(name, probe.memberNames(), "search sees only what a script can set."))
+	}
+	var found []*node
+	for _, n := range t.nodes {
+		same, err := t.catalog.provider.c.sameValue(n.soFar(name), want)
+		if err != nil {
+			return nil, err
+		}
+		if same {
+			found = append(found, n)
+		}
+	}
+	return listOf(found), nil
+}
+
+func (t *nodeType) CallInternal(_ *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	c, kind := t.catalog.provider.c, t.catalog.kind
+	if err := c.b.Effect("declare " + kindNouns[kind]); err != nil {
+		return nil, err
+	}
+	if err := c.scope.allows(kind); err != nil {
+		return nil, err
+	}
+	if kind == stateref.Data && (len(args) == 0 || args[0].Type() == "dict") {
+		k, err := c.newCall(t.Name(), args, kwargs)
+		if err != nil {
+			return nil, err
+		}
+		group := &unnamed{}
+		return c.expand(k, func(at instance) (starlark.Value, error) { return t.declare(at, group) })
+	}
+	k, err := c.namedCall(t.Name(), args, kwargs)
+	if err != nil {
+		return nil, err
+	}
+	if kind == stateref.Resource {
+		k.name = t.catalog.provider.prefix + k.name
+	}
+	c.claim(kind, t.name, k, c.scope.id)
+	return c.expand(k, func(at instance) (starlark.Value, error) { return t.declare(at, nil) })
+}
+
+func (t *nodeType) declare(at instance, group *unnamed) (starlark.Value, error) {
+	p := t.catalog.provider
+	c := p.c
+	if err := c.checkRoom(); err != nil {
+		return nil, err
+	}
+	n := &node{provider: p, ir: &ir.Node{
+		Kind: t.catalog.kind, Type: t.name, Name: at.name, Key: at.key, Repeat: at.repeat,
+		Scope: c.scope.id, Provider: p.register(), Pos: at.pos, Stack: callers(at.call),
+	}}
+	n.id, n.body = c.p.AddNode(n.ir), body{c: c, schema: t.schema, owner: n}
+	c.nodes = append(c.nodes, n)
+	if group != nil {
+		group.nodes = append(group.nodes, n)
+		c.names.groups[n.id] = group
+	}
+	n.setAll(at.args)
+	life := c.lifecycle(at.lifecycle, n.ir.Kind, t.schema, n.label)
+	n.ir.Lifecycle, n.ir.DependsOn = life.Lifecycle, c.declaredDependencies(at.dependsOn)
+	n.optional, n.absent = life.enabled != nil && !life.disabled, life.disabled || at.vacant
+	if !n.absent {
+		t.nodes = append(t.nodes, n)
+		t.byName[at.name] = append(t.byName[at.name], n)
+	}
+	if life.disabled {
+		return starlark.None, nil
+	}
+	return n, nil
+}

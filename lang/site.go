@@ -1,0 +1,66 @@
+package lang
+
+import (
+	starsyntax "go.starlark.net/syntax"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/syntax"
+)
+
+// A siteIndex holds what the interpreter does not tell about one file: where the
+// keywords of each call are, and which field each dot reads.
+type siteIndex struct {
+	keywords map[lineCol][]keywordSite // by the call's opening parenthesis
+	fields   map[lineCol]string        // by the dot
+}
+
+type lineCol struct{ line, col int32 }
+
+type keywordSite struct {
+	name string
+	at   lineCol
+}
+
+func (c *compiler) sitesOf(file string) *siteIndex {
+	if index := c.sites[file]; index != nil {
+		return index
+	}
+	index := &siteIndex{keywords: map[lineCol][]keywordSite{}, fields: map[lineCol]string{}}
+	c.sites[file] = index
+	if tree, err := syntax.Parse(file, c.p.Sources[file]); err == nil {
+		starsyntax.Walk(tree, index.visit)
+	}
+	return index
+}
+
+func (x *siteIndex) visit(n starsyntax.Node) bool {
+	switch n := n.(type) {
+	case *starsyntax.DotExpr:
+		x.fields[lineCol{n.Dot.Line, n.Dot.Col}] = n.Name.Name
+	case *starsyntax.CallExpr:
+		call := lineCol{n.Lparen.Line, n.Lparen.Col}
+		for _, arg := range n.Args {
+			if pair, ok := arg.(*starsyntax.BinaryExpr); ok && pair.Op == starsyntax.EQ {
+				name := pair.X.(*starsyntax.Ident)
+				x.keywords[call] = append(x.keywords[call], keywordSite{name.Name, lineCol{name.NamePos.Line, name.NamePos.Col}})
+			}
+		}
+	}
+	return true
+}
+
+// keywordPos returns where the call at pos spells the keyword name, or else pos.
+func (c *compiler) keywordPos(pos diag.Pos, name string) diag.Pos {
+	for _, k := range c.sitesOf(pos.File).keywords[lineCol{pos.Line, pos.Col}] {
+		if k.name == name {
+			return diag.Pos{File: pos.File, Line: k.at.line, Col: k.at.col}
+		}
+	}
+	return pos
+}
+
+// readsField reports whether the script is now at x.name.
+func (c *compiler) readsField(name string) bool {
+	pos := c.b.Pos()
+	return c.sitesOf(pos.File).fields[lineCol{pos.Line, pos.Col}] == name
+}
