@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/internal/hcleval"
 	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"
@@ -112,7 +113,7 @@ func (c *compiler) admit(spec *inputSpec, k keyword, nullable bool) (starlark.Va
 	if v == starlark.None && !spec.optional && !nullable {
 		return nil, errors.New("this argument is required, and cannot be None")
 	}
-	v, err := c.convert(v, spec.typ)
+	v, err := c.convert(k, spec.typ)
 	if err == nil && spec.optional && !spec.fallback.IsNull() && (v == starlark.None || late.IsLate(v)) {
 		v, err = c.ifNone(v, c.b.Const(spec.fallback), v)
 	}
@@ -155,9 +156,10 @@ func (c *compiler) marked(v starlark.Value, marks []typecheck.Mark) (starlark.Va
 	return c.b.Value(x, got.preview.Type(), append(marks, marksOf(got.preview)...)...), nil
 }
 
-// convert gives v the type ty. Its plain parts stay plain, so that the function
+// convert gives an argument the type ty. Its plain parts stay plain, so that the function
 // can still loop over a list that holds late values.
-func (c *compiler) convert(v starlark.Value, ty typecheck.Type) (starlark.Value, error) {
+func (c *compiler) convert(k keyword, ty typecheck.Type) (starlark.Value, error) {
+	v := k.value
 	if ty.Cty() == cty.DynamicPseudoType {
 		return v, nil
 	}
@@ -170,7 +172,8 @@ func (c *compiler) convert(v starlark.Value, ty typecheck.Type) (starlark.Value,
 		return nil, err
 	}
 	whole := func() (starlark.Value, error) {
-		x := c.p.AddExpr(ir.Expr{Op: ir.OpConvert, Text: ty.String(), Args: []ir.ExprID{got.expr}, Pos: c.b.Pos()})
+		code := hcleval.Code{Variable: &hcleval.Variable{Name: k.name, Type: ty.String()}}
+		x := c.p.AddExpr(code.Expr(k.pos, got.expr))
 		return c.b.Value(x, ty.Cty(), marksOf(got.preview)...), nil
 	}
 	return c.overlay(v, converted, sync.OnceValues(whole))
