@@ -252,7 +252,16 @@ func (l *lifecycle) passDown(nodes []*ir.Node) {
 		to.Lock, to.Timeout = cmp.Or(to.Lock, l.Lock), cmp.Or(to.Timeout, l.Timeout)
 		if n.Kind == stateref.Resource {
 			to.CreateBeforeDestroy = to.CreateBeforeDestroy || l.CreateBeforeDestroy
-			to.PreventDestroy, to.Retain = cmp.Or(to.PreventDestroy, l.PreventDestroy), cmp.Or(to.Retain, l.Retain)
+			to.PreventDestroy = inherit(to.PreventDestroy, l.PreventDestroy, n.HCL)
+			to.Retain = inherit(to.Retain, l.Retain, n.HCL)
 		}
 	}
+}
+
+// inherit lets a node's own flag win, except that in HCL false is the same as unset.
+func inherit(own, outer *bool, hcl bool) *bool {
+	if own == nil || hcl && !*own {
+		return cmp.Or(outer, own)
+	}
+	return own
 }

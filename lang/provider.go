@@ -140,16 +140,14 @@ func splitKeywords(kwargs []starlark.Tuple, names ...string) (own, rest []starla
 }
 
 func parallelism(lifecycle *starlark.Dict) (int, error) {
-	v, _, _ := lifecycle.Get(starlark.String("parallelism"))
-	if lifecycle.Len() == 0 || lifecycle.Len() == 1 && v == starlark.None {
-		return 0, nil
-	}
-	if v != nil && lifecycle.Len() == 1 {
-		if n, err := starlark.AsInt32(v); err == nil && n > 0 {
-			return n, nil
+	limit := 0
+	for key, v := range lifecycle.Entries() {
+		limit, _ = starlark.AsInt32(v)
+		if key != starlark.String("parallelism") || limit < 1 && v != starlark.None {
+			return 0, errorf("bad-lifecycle", "a provider's lifecycle has one key, parallelism, which is a plain int of 1 or more")
 		}
 	}
-	return 0, errorf("bad-lifecycle", "a provider's lifecycle has one key, parallelism, which is a plain int of 1 or more")
+	return limit, nil
 }
 
 // register adds the provider to the Program, and begins to load it.

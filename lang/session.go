@@ -23,9 +23,6 @@ type Session struct {
 
 // NewSession returns a session in which nothing has run. It does not read main.star.
 func NewSession(ctx context.Context, opts Options) *Session {
-	if opts.Print == nil {
-		opts.Print = func(string) {}
-	}
 	c := newCompiler(ctx, opts)
 	return &Session{c: c, globals: maps.Clone(c.builtins)}
 }
@@ -39,15 +36,17 @@ func (s *Session) Eval(chunk string) (string, error) {
 	c := s.c
 	defer context.AfterFunc(c.ctx, func() { c.b.Thread().Cancel("interrupted") })()
 	s.chunks++
-	declared := len(c.providers)
 	v, err := c.b.ExecChunk(fmt.Sprintf("<input %d>", s.chunks), chunk, s.globals)
 	problems := diag.From(err)
-	for _, p := range c.providers[declared:] {
-		if err := p.await(); err != nil {
+	// A provider that failed to load is forgotten, so that it can be declared again.
+	c.providers = slices.DeleteFunc(c.providers, func(p *provider) bool {
+		err := p.await()
+		if err != nil {
 			problems = append(problems, diag.From(err)...)
-			delete(c.aliases, providerName{p.source, p.ir.Alias}) // so that it can be declared again
+			delete(c.aliases, providerName{p.source, p.ir.Alias})
 		}
-	}
+		return err != nil
+	})
 	problems = slices.Concat(c.inputs.problems, c.problems, problems)
 	c.inputs.problems, c.problems = nil, nil
 	clear(c.reported)
