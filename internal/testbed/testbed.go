@@ -4,6 +4,7 @@ package testbed
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -77,17 +78,27 @@ type Service struct {
 // Start runs "moto", "s3", "postgres" or "kube", empty, until the test ends.
 func Start(t testing.TB, name string) *Service {
 	t.Helper()
-	// Not t.TempDir, whose mode keeps out the user that PostgreSQL runs as.
-	dir, err := os.MkdirTemp("", "engine-"+name)
+	s, err := Launch(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Service{name: name, dir: dir, t: t}
+	s.t = t
 	t.Cleanup(s.Stop)
-	if err := s.start(); err != nil {
-		t.Fatalf("starting %s: %v", name, err)
-	}
 	return s
+}
+
+// Launch is [Start] for a caller that has no test, and calls [Service.Close].
+func Launch(name string) (*Service, error) {
+	// Not t.TempDir, whose mode keeps out the user that PostgreSQL runs as.
+	dir, err := os.MkdirTemp("", "engine-"+name)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{name: name, dir: dir}
+	if err := s.start(); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting %s: %w", name, err), s.Close())
+	}
+	return s, nil
 }
 
 func (s *Service) start() error {
@@ -117,12 +128,18 @@ func (s *Service) Setenv(t testing.TB) {
 
 // Stop ends the service and deletes its data. It may be called early.
 func (s *Service) Stop() {
+	if err := s.Close(); err != nil {
+		s.t.Errorf("stopping %s: %v", s.name, err)
+	}
+}
+
+// Close is [Service.Stop] for a service from [Launch].
+func (s *Service) Close() (err error) {
 	s.stop.Do(func() {
-		if err := s.control("stop"); err != nil {
-			s.t.Errorf("stopping %s: %v", s.name, err)
-		}
+		err = s.control("stop")
 		os.RemoveAll(s.dir)
 	})
+	return err
 }
 
 func (s *Service) control(verb string) error {

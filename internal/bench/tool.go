@@ -1,0 +1,68 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+var toolNames = []string{"engine", "floor", "tofu", "terraform", "tofu-quiet", "terraform-quiet"}
+
+// shippedPeers are what the ratios are taken against.
+var shippedPeers = []string{"tofu", "terraform"}
+
+var phaseNames = []string{"plan", "apply", "no-change plan"}
+
+// A step is a command's arguments, and the exit status that shows it did its work.
+type step struct {
+	args   []string
+	status int
+}
+
+// A tool is one program, set up for one workload.
+type tool struct {
+	name, program string
+	env           []string
+	file, source  string
+	setup         []step // not timed
+	phases        []step // as in phaseNames
+	state         string // deleted before each run
+	dir           string
+}
+
+// newTool returns nil if the tool cannot run the workload.
+func (b *bench) newTool(name string, w workload) *tool {
+	parallelism := fmt.Sprintf("-parallelism=%d", b.parallelism)
+	t := &tool{name: name, program: b.program(name), phases: []step{
+		{[]string{"plan", parallelism, "-no-color", "-detailed-exitcode", "-out=plan.bin"}, 2},
+		{[]string{"apply", parallelism, "-no-color", "plan.bin"}, 0},
+		{[]string{"plan", parallelism, "-no-color", "-detailed-exitcode"}, 0},
+	}}
+	switch name {
+	case "engine":
+		t.file, t.source, t.state = "main.star", w.star, "engine.state"
+		t.setup = []step{{args: []string{"validate"}}}
+	case "floor":
+		if w.floor == nil {
+			return nil
+		}
+		job := *w.floor
+		job.Parallelism = b.parallelism
+		source, _ := json.Marshal(job)
+		t.file, t.source, t.state = floorJobFile, string(source), floorStateFile
+		for i, phase := range phaseNames {
+			t.phases[i] = step{args: []string{floorCommand, phase}}
+		}
+		t.setup = t.phases[:1]
+	default:
+		t.file, t.source, t.state = "main.tf", w.hcl, "terraform.tfstate"
+		t.setup = []step{{args: []string{"init", "-input=false", "-plugin-dir=" + b.getenv("ENGINE_PLUGIN_PATH")}}, {args: []string{"validate"}}}
+		if strings.HasSuffix(name, "-quiet") {
+			t.env = []string{"TF_LOG_SDK=off"}
+		}
+	}
+	if w.planOnly {
+		t.phases = t.phases[:1]
+	}
+	return t
+}
