@@ -67,7 +67,7 @@ func (a *app) finish(ctx context.Context, err error) exitStatus {
 // withoutInterrupt drops the problems that only say the run was interrupted.
 func withoutInterrupt(all diag.List) (rest diag.List) {
 	for _, d := range all {
-		if d.Summary != context.Canceled.Error() {
+		if !errors.Is(d, context.Canceled) {
 			rest = append(rest, d)
 		}
 	}

@@ -12,6 +12,9 @@ func (a *app) stateCommand() *cli.Command {
 		Commands: []*cli.Command{
 			a.stateListCommand(),
 			a.stateShowCommand(),
+			a.stateMoveCommand(),
+			a.stateRemoveCommand(),
+			a.stateDismissCommand(),
 			a.stateHistoryCommand(),
 			a.stateRollbackCommand(),
 			a.stateGCCommand(),

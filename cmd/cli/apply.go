@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/project"
+	"github.com/engine/engine/internal/render"
+	"github.com/engine/engine/runtime"
+)
+
+func (a *app) applyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "apply",
+		Usage:     "Make the changes",
+		ArgsUsage: "[FILE]",
+		Description: describe("With a file from `engine plan -out`, applies exactly that plan, without asking and without\n"+
+			"reading the program. Otherwise plans, asks and applies, and repeats while deferred work remains.\n"+
+			"The first interrupt lets running steps finish; the second asks the providers to stop.",
+			"engine apply",
+			"engine apply plan.bin",
+			"engine apply -auto-approve -json"),
+		Flags:  append(applyFlags(), destroyFlag()),
+		Before: a.chooseEvents,
+		Action: a.inProject(0, 1, func(ctx context.Context, cmd *cli.Command, p *project.Project) error {
+			if cmd.NArg() == 1 {
+				return a.applyFile(ctx, cmd, p)
+			}
+			return a.converge(ctx, cmd, p)
+		}),
+	}
+}
+
+func applyFlags() []cli.Flag {
+	return append([]cli.Flag{
+		&cli.BoolFlag{Name: "auto-approve", Usage: "do not ask first"},
+		&cli.BoolFlag{Name: "keep-going", Usage: "after a failure, go on with the steps that do not depend on it"},
+		&cli.BoolFlag{Name: "json", Usage: "print events as JSON, one a line"},
+	}, planFlags()...)
+}
+
+func (a *app) chooseEvents(ctx context.Context, cmd *cli.Command) (context.Context, error) {
+	a.events = cmd.Bool("json")
+	return ctx, nil
+}
+
+func (a *app) applyFile(ctx context.Context, cmd *cli.Command, p *project.Project) error {
+	for _, flag := range append(planFlags(), destroyFlag()) {
+		if name := flag.Names()[0]; cmd.IsSet(name) {
+			return usageError(cmd, "-%s cannot change a saved plan", name).WithHint("Give it to `engine plan` instead.")
+		}
+	}
+	plan, err := readPlan(ctx, cmd, p)
+	if err != nil {
+		return err
+	}
+	result, err := p.ApplySaved(ctx, plan)
+	if err := a.showResult(result, err); err != nil {
+		return err
+	}
+	if err := a.showOutputs(ctx, p); err != nil {
+		return err
+	}
+	if result.Done.Deferred > 0 {
+		a.notef("\nDeferred work remains. Plan and apply again.")
+		return exitDeferred
+	}
+	return nil
+}
+
+// readPlan opens the plan that cmd's argument names. Without -stack, the plan
+// chooses the stack.
+func readPlan(ctx context.Context, cmd *cli.Command, p *project.Project) (*runtime.PlanFile, error) {
+	return p.ReadPlan(ctx, cmd.Args().First(), !cmd.IsSet("stack"))
+}
+
+// converge plans and applies in rounds.
+func (a *app) converge(ctx context.Context, cmd *cli.Command, p *project.Project) error {
+	options, err := planOptions(cmd)
+	if err != nil {
+		return err
+	}
+	if !cmd.Bool("auto-approve") && (a.events || !isTerminal(os.Stdin)) {
+		return usageError(cmd, "cannot ask for approval without a terminal, or with -json").
+			WithHint("Add -auto-approve, or apply a plan saved by `engine plan -out FILE`.")
+	}
+	program, err := p.Compile(ctx)
+	if err != nil {
+		return err
+	}
+	done, err := p.Converge(ctx, program, options, func(round int, plan *runtime.PlanFile) error {
+		if round > 1 {
+			a.notef("\nRound %d, for the deferred work:\n", round)
+		}
+		return a.applyRound(ctx, cmd, p, plan)
+	})
+	if err != nil {
+		return err
+	}
+	if err := a.showOutputs(ctx, p); err != nil || done {
+		return err
+	}
+	a.notef("\nDeferred work remains, and another round would get no further: what it waits for is unknown in every plan.")
+	return exitDeferred
+}
+
+func (a *app) applyRound(ctx context.Context, cmd *cli.Command, p *project.Project, plan *runtime.PlanFile) error {
+	a.showPlan(cmd, plan)
+	if plan.HasChanges() && !cmd.Bool("auto-approve") {
+		if a.stdout.err != nil {
+			return errors.New("the plan could not be shown, so it cannot be approved")
+		}
+		question := "Apply these changes to the stack " + p.Stack.Name + "?"
+		if plan.Options.Destroy {
+			question = "Destroy these objects of the stack " + p.Stack.Name + "?"
+		}
+		if yes, err := confirm(ctx, question); err != nil {
+			return err
+		} else if !yes {
+			a.notef("Not approved, so this plan was not applied.")
+			return exitFailed
+		}
+	}
+	// A plan without changes is applied too: it may have drift to record.
+	result, err := p.Apply(ctx, plan)
+	if result != nil {
+		result.Warnings = withoutRepeats(result.Warnings, plan.Warnings)
+		if err == nil && !plan.HasChanges() && !a.events {
+			a.report(result.Warnings)
+			return nil
+		}
+	}
+	return a.showResult(result, err)
+}
+
+func withoutRepeats(warnings, shown diag.List) diag.List {
+	seen := map[string]bool{}
+	for _, d := range shown {
+		seen[d.Error()] = true
+	}
+	return slices.DeleteFunc(warnings, func(d *diag.Diagnostic) bool { return seen[d.Error()] })
+}
+
+// showResult ends an apply with its problems and then its totals.
+func (a *app) showResult(result *runtime.Result, err error) error {
+	if result == nil {
+		return err
+	}
+	a.report(append(result.Warnings, withoutInterrupt(diag.From(err))...))
+	if a.events {
+		_ = render.ResultJSON(a.stdout, result, err)
+	} else {
+		_ = render.Result(a.stdout, result, err, a.style())
+	}
+	if errors.Is(err, context.Canceled) {
+		return exitInterrupted
+	} else if err != nil {
+		return exitFailed
+	}
+	return nil
+}
+
+func (a *app) showOutputs(ctx context.Context, p *project.Project) error {
+	if a.events {
+		return nil
+	}
+	snapshot, err := p.State(context.WithoutCancel(ctx))
+	if err != nil || len(snapshot.Outputs) == 0 {
+		return err
+	}
+	a.printf("")
+	a.printf("Outputs:")
+	_ = render.Outputs(a.stdout, snapshot.Outputs, a.style())
+	return nil
+}

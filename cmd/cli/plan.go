@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/engine/engine/internal/project"
+	"github.com/engine/engine/internal/render"
+	"github.com/engine/engine/runtime"
+	"github.com/engine/engine/stateref"
+)
+
+func (a *app) planCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "plan",
+		Usage: "Show the changes that the program calls for",
+		Description: describe("Reads the objects and compares them with the program. It takes no lock and writes no\n"+
+			"state, so read access is enough.",
+			"engine plan",
+			"engine plan -stack prod -var replicas=3 -out plan.bin",
+			`engine plan -replace 'aws_instance.web["a"]'`),
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "save the plan in `FILE`, for engine apply", TakesFile: true},
+			&cli.BoolFlag{Name: "detailed-exitcode", Usage: "exit with status 2 if there are changes"},
+			destroyFlag(),
+			showSensitiveFlag(),
+		}, planFlags()...),
+		Action: a.inProject(0, 0, a.plan),
+	}
+}
+
+func (a *app) plan(ctx context.Context, cmd *cli.Command, p *project.Project) error {
+	options, err := planOptions(cmd)
+	if err != nil {
+		return err
+	}
+	out := cmd.String("out")
+	if cmd.IsSet("out") {
+		if out == "" {
+			return usageError(cmd, "-out needs a file name")
+		}
+		if err := project.CheckPlanPath(out); err != nil {
+			return err
+		}
+	}
+	program, err := p.Compile(ctx)
+	if err != nil {
+		return err
+	}
+	plan, err := p.Plan(ctx, program, options)
+	if err != nil {
+		return err
+	}
+	a.showPlan(cmd, plan)
+	if out != "" {
+		if err := p.WritePlan(ctx, out, plan); err != nil {
+			return err
+		}
+		a.notef("\nSaved the plan. To apply exactly these changes: %s", applyLine(cmd, out))
+	}
+	if cmd.Bool("detailed-exitcode") && plan.HasChanges() {
+		return exitChanges
+	}
+	return nil
+}
+
+func applyLine(cmd *cli.Command, file string) string {
+	line := "engine"
+	for _, flag := range []string{"C", "stack"} {
+		if cmd.IsSet(flag) {
+			line += " -" + flag + " " + shellWord(cmd.String(flag))
+		}
+	}
+	return line + " apply " + shellWord(file)
+}
+
+func (a *app) showPlan(cmd *cli.Command, plan *runtime.PlanFile) {
+	if a.events {
+		_ = render.PlanEvents(a.stdout, plan)
+	} else {
+		_ = render.Plan(a.stdout, plan, a.valueStyle(cmd))
+	}
+	a.report(plan.Warnings)
+}
+
+func destroyFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "destroy", Usage: "plan to delete every object"}
+}
+
+// planFlags shape a plan, whichever command makes it.
+func planFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "target", Usage: "change only `ADDRESS` and what it needs; repeatable"},
+		&cli.StringSliceFlag{Name: "exclude", Usage: "leave alone `ADDRESS` and what needs it; repeatable"},
+		&cli.StringSliceFlag{Name: "replace", Usage: "replace or rerun `ADDRESS` even if it is unchanged; repeatable"},
+		&cli.StringSliceFlag{Name: "allow-destroy", Usage: "lift prevent_destroy from `ADDRESS`; repeatable"},
+		&cli.StringFlag{
+			Name: "refresh", Value: string(runtime.RefreshAll), Validator: checkRefreshMode,
+			Usage: "which objects to read again: `MODE` is all (the default), changed or none",
+		},
+	}
+}
+
+func checkRefreshMode(mode string) error {
+	modes := []runtime.RefreshMode{runtime.RefreshAll, runtime.RefreshChanged, runtime.RefreshNone}
+	if !slices.Contains(modes, runtime.RefreshMode(mode)) {
+		return errors.New("it takes all, changed or none")
+	}
+	return nil
+}
+
+func planOptions(cmd *cli.Command) (o runtime.PlanOptions, err error) {
+	o.Destroy = cmd.Name == "destroy" || cmd.Bool("destroy")
+	o.Refresh = runtime.RefreshMode(cmd.String("refresh"))
+	for _, flag := range []struct {
+		name string
+		into *[]stateref.Address
+	}{{"target", &o.Targets}, {"exclude", &o.Excludes}, {"replace", &o.Replace}, {"allow-destroy", &o.AllowDestroy}} {
+		if *flag.into, err = parseAddresses(cmd.StringSlice(flag.name)); err != nil {
+			return o, usageError(cmd, "-%s: %v", flag.name, err)
+		}
+	}
+	if o.Destroy && len(o.Replace) > 0 {
+		return o, usageError(cmd, "-replace cannot be used while destroying")
+	}
+	return o, nil
+}

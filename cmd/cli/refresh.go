@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/engine/engine/internal/project"
+	"github.com/engine/engine/internal/render"
+)
+
+func (a *app) refreshCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "refresh",
+		Usage: "Record what changed outside the engine",
+		Description: describe("Reads every object, reports and records drift, drops the objects that are gone, and\n"+
+			"updates the outputs. It changes no object.",
+			"engine refresh"),
+		Flags: []cli.Flag{showSensitiveFlag()},
+		Action: a.inProject(0, 0, func(ctx context.Context, cmd *cli.Command, p *project.Project) error {
+			program, err := p.Compile(ctx)
+			if err != nil {
+				return err
+			}
+			seen, err := p.Refresh(ctx, program)
+			if err != nil {
+				return err
+			}
+			defer a.report(seen.Warnings)
+			return render.Refresh(a.stdout, seen, a.valueStyle(cmd))
+		}),
+	}
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/engine/engine/internal/project"
+	"github.com/engine/engine/internal/render"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/runtime"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+func dryRunFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "dry-run", Usage: "show what would happen, and change nothing"}
+}
+
+// editState makes the action of a command that takes addresses.
+func (a *app) editState(least, most int, edit func(context.Context, *cli.Command, *runtime.Executor, []stateref.Address) error) cli.ActionFunc {
+	return a.inProject(least, most, func(ctx context.Context, cmd *cli.Command, p *project.Project) error {
+		addresses, err := parseAddresses(cmd.Args().Slice())
+		if err != nil {
+			return err
+		}
+		ex, err := p.Executor(ctx)
+		if err != nil {
+			return err
+		}
+		return edit(ctx, cmd, ex, addresses)
+	})
+}
+
+func (a *app) stateMoveCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "mv",
+		Usage:     "Give entries new addresses",
+		ArgsUsage: "OLD NEW [OLD NEW ...]",
+		Description: describe("All the moves happen at once or none does, so swaps work. moved(...) in the program does\n"+
+			"the same for every stack, as part of a reviewed plan.",
+			"engine state mv aws_vpc.main module.core.aws_vpc.main",
+			"engine state mv -dry-run std_file.a std_file.b std_file.b std_file.a"),
+		Flags: []cli.Flag{
+			dryRunFlag(),
+			&cli.BoolFlag{Name: "force", Usage: "allow a destination that the program does not declare"},
+		},
+		Action: a.editState(2, many, a.moveEntries),
+	}
+}
+
+func (a *app) moveEntries(ctx context.Context, cmd *cli.Command, ex *runtime.Executor, addresses []stateref.Address) (err error) {
+	if len(addresses)%2 != 0 {
+		return usageError(cmd, "%s has no destination", addresses[len(addresses)-1])
+	}
+	var moves []state.Move
+	for pair := range slices.Chunk(addresses, 2) {
+		moves = append(moves, state.Move{From: pair[0], To: pair[1]})
+	}
+	var program *ir.Program
+	if !cmd.Bool("force") {
+		if program, err = a.project.Compile(ctx); err != nil {
+			return err
+		}
+	}
+	if moves, err = ex.MoveEntries(ctx, program, moves, cmd.Bool("dry-run")); err != nil {
+		return err
+	}
+	_ = render.Moves(a.stdout, moves, a.style())
+	if cmd.Bool("dry-run") {
+		a.printf("Would move %s.", plural(len(moves), "object"))
+	} else {
+		a.printf("Moved %s.", plural(len(moves), "object"))
+	}
+	return nil
+}
+
+func (a *app) stateRemoveCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "rm",
+		Usage:     "Forget objects without deleting them",
+		ArgsUsage: "ADDRESS...",
+		Description: describe("If the program still declares an address, the next plan creates it again.",
+			"engine state rm aws_s3_bucket.logs",
+			"engine state rm -dry-run module.old"),
+		Flags: []cli.Flag{dryRunFlag()},
+		Action: a.editState(1, many, func(ctx context.Context, cmd *cli.Command, ex *runtime.Executor, selectors []stateref.Address) error {
+			removed, err := ex.RemoveEntries(ctx, selectors, cmd.Bool("dry-run"))
+			if err != nil {
+				return err
+			}
+			verb := "Forgot"
+			if cmd.Bool("dry-run") {
+				verb = "Would forget"
+			}
+			for _, address := range removed {
+				a.printf("%s %s", verb, address)
+			}
+			return nil
+		}),
+	}
+}
+
+func (a *app) stateDismissCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "dismiss",
+		Usage:     "Clear the record of an interrupted create",
+		ArgsUsage: "ADDRESS",
+		Description: describe("Plans warn about a create whose reply never came. Once you have made sure that it left no\n"+
+			"stray object, dismiss it.",
+			"engine state dismiss aws_instance.web"),
+		Action: a.editState(1, 1, func(ctx context.Context, _ *cli.Command, ex *runtime.Executor, addresses []stateref.Address) error {
+			n, err := ex.Dismiss(ctx, addresses[0])
+			if err == nil {
+				a.printf("Dismissed %s at %s.", plural(n, "interrupted change"), addresses[0])
+			}
+			return err
+		}),
+	}
+}

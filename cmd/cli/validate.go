@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/engine/engine/internal/project"
+)
+
+func (a *app) validateCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "validate",
+		Usage: "Check the program, without credentials or state",
+		Description: describe("Compiles and type-checks the program, and asks the providers' validators. Required\n"+
+			"inputs may be left out.",
+			"engine validate",
+			"engine validate -stack prod"),
+		Action: a.inProject(0, 0, func(ctx context.Context, _ *cli.Command, p *project.Project) error {
+			program, err := p.Inspect(ctx)
+			if err != nil {
+				return err
+			}
+			warnings, err := p.Validate(ctx, program)
+			if a.report(warnings); err == nil {
+				a.printf("The program is valid.")
+			}
+			return err
+		}),
+	}
+}

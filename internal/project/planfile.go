@@ -1,0 +1,172 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/cfg"
+	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/inputs"
+	"github.com/engine/engine/internal/safefile"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/runtime"
+	"github.com/engine/engine/typecheck"
+)
+
+// CheckPlanPath refuses a path where writing a plan would lose something else.
+func CheckPlanPath(path string) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() {
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		head, err := io.ReadAll(io.LimitReader(f, 512))
+		if err != nil || len(head) == 0 || encrypt.IsSealed(head) {
+			return err
+		}
+	}
+	return diag.Errorf(diag.Pos{}, "not-a-plan", "%s exists and is not a plan", path).
+		WithHint("Give -out another name, or delete that file first.")
+}
+
+// WritePlan seals plan in a private file.
+func (p *Project) WritePlan(ctx context.Context, path string, plan *runtime.PlanFile) error {
+	store, err := p.Store(ctx)
+	if err != nil {
+		return err
+	}
+	data, err := plan.Seal(ctx, store.Encrypter)
+	if err != nil {
+		return err
+	}
+	if err := safefile.Write(path, data); err != nil {
+		return fmt.Errorf("saving the plan as %s: %w", path, err)
+	}
+	if store.Encrypter == nil && plan.HasSecrets() {
+		p.opts.UI.Warn(diag.List{{
+			Warning: true, Code: "unencrypted-secrets", Summary: path + " holds secrets and is not encrypted",
+			Hint: "Set ENGINE_KEY to a value from `engine keygen` to encrypt plans and state.",
+		}})
+	}
+	return nil
+}
+
+// ReadPlan opens a plan with the stack's encrypter. If follow is set and the plan
+// is another stack's, p becomes that stack, whose encrypter must open it too.
+func (p *Project) ReadPlan(ctx context.Context, path string, follow bool) (*runtime.PlanFile, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := p.openPlan(ctx, data)
+	if err == nil && follow && plan.Stack != p.Stack.Name {
+		if err := p.switchStack(plan.Stack); err != nil {
+			return nil, err
+		}
+		plan, err = p.openPlan(ctx, data)
+	}
+	if err != nil {
+		problems := diag.From(err)
+		for _, d := range problems {
+			if d.Pos.IsZero() {
+				d.Pos.File = path
+			}
+			if d.Hint == "" && follow && (errors.Is(err, encrypt.ErrMissingKey) || errors.Is(err, encrypt.ErrWrongKey)) {
+				d.Hint = "If a stack's file names the encrypter, choose that stack with -stack."
+			}
+		}
+		return nil, problems
+	}
+	p.Sources = plan.Program.Sources
+	return plan, nil
+}
+
+func (p *Project) openPlan(ctx context.Context, data []byte) (*runtime.PlanFile, error) {
+	store, err := p.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return runtime.OpenPlan(ctx, data, store.Encrypter)
+}
+
+func (p *Project) switchStack(name string) error {
+	stack, err := cfg.LoadStack(p.Dir, name)
+	if err != nil {
+		return err
+	}
+	p.Stack = stack
+	return p.closeStore()
+}
+
+// ApplySaved is [Project.Apply] for a plan from [Project.ReadPlan], whose
+// ephemeral inputs must be given again.
+func (p *Project) ApplySaved(ctx context.Context, plan *runtime.PlanFile) (*runtime.Result, error) {
+	given, err := p.inputs()
+	if err != nil {
+		return nil, err
+	}
+	// Flags are meant for this command; files and variables may have changed since the plan.
+	flags, err := cfg.LoadInputs(cfg.InputOptions{Vars: p.opts.Vars, VarFiles: p.opts.VarFiles, Dir: p.Dir})
+	if err != nil {
+		return nil, err
+	}
+	ephemeral := map[string]cty.Value{}
+	var names []string
+	var problems diag.List
+	for _, in := range plan.Program.Inputs {
+		names = append(names, in.Name)
+		if g, ok := given.Lookup(in.Name); ok && in.Ephemeral {
+			ephemeral[in.Name], err = convertInput(in, g)
+			problems = append(problems, diag.From(err)...)
+		} else if g, ok := flags.Lookup(in.Name); ok {
+			problems = append(problems, diag.From(checkSealed(in, g))...)
+		}
+	}
+	if Detect(p.Dir) != Terraform {
+		problems = append(problems, flags.Unused(names)...)
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return p.apply(ctx, plan, ephemeral)
+}
+
+func convertInput(in *ir.Input, g inputs.Given) (v cty.Value, err error) {
+	ty, err := typecheck.ParseType(in.Type)
+	if err == nil {
+		v, err = g.As(ty)
+	}
+	if err != nil {
+		return cty.NilVal, diag.Errorf(g.Origin, "bad-input", "bad value for the input %q: %v", in.Name, err)
+	}
+	return v, nil
+}
+
+// checkSealed refuses a value that the user may believe replaces the plan's.
+func checkSealed(in *ir.Input, g inputs.Given) error {
+	v, err := convertInput(in, g)
+	if err != nil {
+		return err
+	}
+	if !in.Value.IsZero() {
+		if sealed, _ := in.Value.UnmarkDeep(); sealed.RawEquals(v) {
+			return nil
+		}
+	}
+	return diag.Errorf(g.Origin, "sealed-input", "the plan was made with another value for the input %q", in.Name).
+		WithHint("A saved plan keeps its inputs. Leave the value out, or plan again.")
+}
