@@ -17,6 +17,7 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/lang/internal/hcleval"
 	"github.com/engine/engine/lang/internal/ops"
 	"github.com/engine/engine/lang/ir"
 )
@@ -40,6 +41,7 @@ type Evaluator struct {
 	levels *ir.Levels
 	host   Host
 	fns    *funcs.Table
+	hcl    *hcleval.Evaluator
 	loops  ops.Loops
 
 	roots      []cell // by ExprID, for expressions that read no binding
@@ -90,6 +92,7 @@ type place struct {
 // New returns an Evaluator for p, which must not change from now on.
 func New(p *ir.Program, levels *ir.Levels, host Host, fns *funcs.Table) *Evaluator {
 	ev := &Evaluator{p: p, levels: levels, host: host, fns: fns, roots: make([]cell, len(p.Exprs)+1)}
+	ev.hcl = hcleval.New(fns, host)
 	ev.loops.Extend(p)
 	return ev
 }
@@ -206,7 +209,7 @@ func (ev *Evaluator) foreign(e *ir.Expr, args []starlark.Value) (starlark.Value,
 		}
 	}
 	if e.Op == ir.OpHCL {
-		return nil, errors.New("HCL expressions are not supported")
+		return fromHost(ev.hcl.Eval(e, values))
 	}
 	return fromHost(ev.host.Call(ir.ProviderID(e.Ref), e.Text, values))
 }

@@ -46,6 +46,7 @@ var intended = map[string]string{
 	`issensitive(sensitive(local.string))`:                  `[true]`,
 	`cidrsubnet("10.0.0.0/8", 8, -1)`:                       `"error"`,
 	`cidrsubnet("10.0.0.0/8", -1, 0)`:                       `"error"`,
+	`cidrsubnets("0.0.0.0/0", 1, 2)`:                        `[tolist(["0.0.0.0/1", "128.0.0.0/2"])]`,
 	`contains([null], null)`:                                `[true]`,
 	`signum(1.5)`:                                           `[1]`,
 	`signum(-1.5)`:                                          `[-1]`,

@@ -120,6 +120,10 @@ func (l *loader) literal(attr *hcl.Attribute, ty cty.Type) cty.Value {
 	if !l.ok(diags) {
 		return cty.NullVal(ty)
 	}
+	return l.converted(attr, v, ty)
+}
+
+func (l *loader) converted(attr *hcl.Attribute, v cty.Value, ty cty.Type) cty.Value {
 	v, err := convert.Convert(v, ty)
 	if err != nil {
 		l.errorf(attr.Expr.Range(), "hcl-syntax", "bad value for %q: %v", attr.Name, err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/state"
 )
 
 // Modules lowers the module calls of one program, reading each folder once. It
@@ -14,12 +15,13 @@ import (
 type Modules struct {
 	opts    Options
 	configs map[string]*config
-	texts   map[string]string // the parsed files, by name
+	texts   map[string]string             // the parsed files, by name
+	states  map[[2]string]*state.Snapshot // by URL and workspace
 }
 
 // NewModules returns a loader of modules.
 func NewModules(opts Options) *Modules {
-	return &Modules{opts: opts, configs: map[string]*config{}, texts: map[string]string{}}
+	return &Modules{opts: opts, configs: map[string]*config{}, texts: map[string]string{}, states: map[[2]string]*state.Snapshot{}}
 }
 
 // A Call is a script's call of a module.

@@ -38,6 +38,7 @@ func (m *module) child(name string) *child {
 		return c
 	}
 	c.module = m.newModule(cfg, m, m.p.AddScope(&ir.Scope{Parent: m.scope, Name: name, Repeat: c.id, Pos: d.pos()}))
+	c.module.call = c.repetition
 	for name, attr := range m.arguments(rest) {
 		c.module.give(name, hcleval.PosOf(attr.NameRange), func() ir.ExprID { return env{module: m, each: c.repetition}.attribute(attr) })
 	}

@@ -24,7 +24,7 @@ type Options struct {
 	// Dir is the project folder, and Stack the value of terraform.workspace.
 	Dir, Stack string
 	Libraries  libraries.Resolver
-	// Inputs holds the root module's variables; see [RootInputs]. It may be nil.
+	// Inputs holds the root module's variables. It may be nil.
 	Inputs inputs.Source
 	// AllowMissingInputs makes a missing variable unknown, and any remote state too.
 	AllowMissingInputs bool

@@ -22,6 +22,8 @@ type module struct {
 	cfg    *config
 	parent *module
 	scope  ir.ScopeID
+	// call is nil for the root, and for a module that a script calls.
+	call *repetition
 
 	given     map[string]argument
 	passed    map[string]func() ir.ProviderID
@@ -145,5 +147,5 @@ func (m *module) after(x ir.ExprID, pos diag.Pos, others ...ir.ExprID) ir.ExprID
 }
 
 func (m *module) ref(id ir.NodeID) ir.ExprID {
-	return m.p.AddExpr(ir.Expr{Op: ir.OpRef, Ref: int32(id), Pos: m.p.Node(id).Pos})
+	return m.p.AddExpr(ir.Expr{Op: ir.OpRef, Ref: int32(id)})
 }

@@ -1,13 +1,10 @@
 package hclload
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -16,79 +13,6 @@ import (
 	"github.com/engine/engine/lang/internal/hcleval"
 	"github.com/engine/engine/lang/ir"
 )
-
-// RootInputs returns given, which may be nil, with the values that Terraform
-// finds by itself behind it. From the strongest: the *.auto.tfvars files, last
-// name first, then terraform.tfvars, then the TF_VAR_ variables of environ.
-func RootInputs(dir string, environ []string, given inputs.Source) (inputs.Source, error) {
-	found := rootInputs{given: given, files: inputs.Map{}, environment: inputs.Map{}}
-	for _, pair := range environ {
-		if key, text, _ := strings.Cut(pair, "="); strings.HasPrefix(key, "TF_VAR_") {
-			found.environment[strings.TrimPrefix(key, "TF_VAR_")] = inputs.Given{Text: text, Origin: diag.Pos{File: key}}
-		}
-	}
-	entries, err := os.ReadDir(cmp.Or(dir, "."))
-	if err != nil {
-		return nil, err
-	}
-	var named, automatic []string
-	for _, e := range entries {
-		if native := strings.TrimSuffix(e.Name(), ".json"); native == "terraform.tfvars" {
-			named = append(named, e.Name())
-		} else if strings.HasSuffix(native, ".auto.tfvars") {
-			automatic = append(automatic, e.Name())
-		}
-	}
-	var problems diag.List
-	for _, name := range slices.Concat(named, automatic) {
-		problems = append(problems, found.read(dir, name)...)
-	}
-	return found, problems.Err()
-}
-
-type rootInputs struct {
-	given              inputs.Source
-	files, environment inputs.Map
-}
-
-func (r rootInputs) read(dir, name string) diag.List {
-	file, _, _, err := parseFile(dir, name)
-	problems := diag.From(err)
-	if err == nil {
-		attrs, diags := file.JustAttributes()
-		for key, attr := range attrs {
-			v, more := attr.Expr.Value(nil)
-			r.files[key], diags = inputs.Given{Value: v, Origin: hcleval.PosOf(attr.NameRange)}, append(diags, more...)
-		}
-		problems = hcleval.Diagnostics("hcl-syntax", diags)
-	}
-	for _, d := range problems {
-		d.Detail = "" // it may quote the file, which holds secrets
-	}
-	return problems
-}
-
-func (r rootInputs) Lookup(name string) (inputs.Given, bool) {
-	for _, source := range []inputs.Source{r.given, r.files, r.environment} {
-		if source != nil {
-			if g, ok := source.Lookup(name); ok {
-				return g, true
-			}
-		}
-	}
-	return inputs.Given{}, false
-}
-
-func (r rootInputs) Unused(declared []string) diag.List {
-	unused := r.files.Unused(declared)
-	for _, d := range unused {
-		d.Warning = true
-	}
-	if r.given != nil {
-		unused = append(unused, r.given.Unused(declared)...)
-	}
-	return unused
-}
 
 // input adds a variable of the root module to the program.
 func (m *module) input(v variable) ir.ExprID {

@@ -16,18 +16,20 @@ import (
 )
 
 // A Caller calls a provider's function, with arguments as they were written.
-type Caller func(p ir.ProviderID, name string, args []cty.Value) (cty.Value, error)
+type Caller interface {
+	Call(p ir.ProviderID, name string, args []cty.Value) (cty.Value, error)
+}
 
 // An Evaluator parses each expression once. It is safe for concurrent use.
 type Evaluator struct {
 	fns   *funcs.Table
-	call  Caller
+	host  Caller
 	codes sync.Map // Text to *Code
 	types sync.Map // text to typecheck.Type
 }
 
 // New returns an evaluator.
-func New(fns *funcs.Table, call Caller) *Evaluator { return &Evaluator{fns: fns, call: call} }
+func New(fns *funcs.Table, host Caller) *Evaluator { return &Evaluator{fns: fns, host: host} }
 
 // Eval computes the OpHCL expression e from the values of its arguments. Its
 // errors are diagnostics that quote no marked value.
@@ -77,7 +79,7 @@ func (ev *Evaluator) context(code *Code, args []cty.Value) *hcl.EvalContext {
 		ctx.Functions[name] = function.New(&function.Spec{
 			VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true, AllowMarked: true},
 			Type:     function.StaticReturnType(cty.DynamicPseudoType),
-			Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return ev.call(provider, short, args) },
+			Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return ev.host.Call(provider, short, args) },
 		})
 	}
 	return ctx
