@@ -146,7 +146,8 @@ func (p *planner) eachSource(x ir.ExprID, frame *ir.Frame) []*vertex {
 
 // unchanged returns the stored value of v if the options let the plan take it on trust.
 func (p *planner) unchanged(v *vertex, old *state.Object, digest string) (cty.Value, bool) {
-	if p.plan.Options.Refresh != RefreshChanged || v.touched || old == nil || old.Tainted || old.Applied != digest || rebinds(v.site, old) {
+	if p.plan.Options.Refresh != RefreshChanged || v.touched || p.doubtful[v.site.Address] ||
+		old == nil || old.Tainted || old.Applied != digest || rebinds(v.site, old) {
 		return cty.NilVal, false
 	}
 	return p.storedValue(v.site, old)

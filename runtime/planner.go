@@ -36,6 +36,8 @@ type planner struct {
 	movedTo map[stateref.Address]stateref.Address // destination to source
 	imports cells[ir.ExprID, map[stateref.Address]libraries.ImportRequest]
 	count   atomic.Int64
+	// doubtful holds the addresses with an open intent, which state cannot vouch for.
+	doubtful map[stateref.Address]bool
 
 	graphMu  sync.Mutex
 	vertices map[vertexKey]*vertex
@@ -96,6 +98,10 @@ func (p *planner) move() (err error) {
 		p.movedTo[m.To] = m.From
 	}
 	p.snap.Apply(state.Record{Moves: p.moves})
+	p.doubtful = map[stateref.Address]bool{}
+	for _, intent := range p.snap.Intents {
+		p.doubtful[intent.Address] = true
+	}
 	return nil
 }
 
