@@ -61,7 +61,9 @@ func (v *verifier) operation(i int) {
 	switch e.Op {
 	case OpRef:
 		v.within(e.Ref, 1, len(v.p.Nodes))
-	case OpEachKey, OpEachValue, OpOver, OpAt:
+	case OpEachKey, OpEachValue: // zero in the template that a script wrote, which nothing uses
+		v.within(e.Ref, 0, len(v.p.Repeats))
+	case OpOver, OpAt:
 		v.within(e.Ref, 1, len(v.p.Repeats))
 	case OpProviderCall:
 		v.within(e.Ref, 1, len(v.p.Providers))
