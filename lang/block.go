@@ -73,12 +73,15 @@ func (x *block) Attr(name string) (starlark.Value, error) {
 	if name == "__dict__" {
 		return x.dict(), nil
 	}
-	return x.readArg(name, func() (*body, error) { return &x.body, nil })
+	return x.readArg(name, x.itself, x.c.b.Assigning(x))
 }
 
+func (b *body) itself() (*body, error) { return b, nil }
+
 // readArg reads an argument as it is set so far. Blocks that are added to the
-// result go to the body that holder gives.
-func (b *body) readArg(name string, holder func() (*body, error)) (starlark.Value, error) {
+// result go to the body that holder gives. Within an assignment they are plain
+// dicts to compute with, unless the script goes on to a field of theirs.
+func (b *body) readArg(name string, holder func() (*body, error), assigning bool) (starlark.Value, error) {
 	member := unescape(name, b.declares)
 	switch shape := b.c.shape(b.schema, member); {
 	case !b.declares(member):
@@ -86,7 +89,7 @@ func (b *body) readArg(name string, holder func() (*body, error)) (starlark.Valu
 	case !b.settable(member):
 		return nil, errorf("no-field", "%s%s is computed, and cannot be read from what the script has set", b.path, member).
 			WithHint("Read it through the node.")
-	case shape != nil && !b.c.b.InBranch():
+	case shape != nil && (!assigning || b.c.leadsToField()):
 		return &blockList{view: b, holder: holder, name: member, shape: shape}, nil
 	}
 	return b.soFar(member), nil
@@ -154,4 +157,25 @@ func (b *body) joinBlocks(a *argument) starlark.Value {
 // orElse is "v or fallback".
 func (c *compiler) orElse(v, fallback starlark.Value) (starlark.Value, error) {
 	return c.b.Cond(v, v, fallback)
+}
+
+// asBlocks changes v so that blocks are lists wherever the schema allows several,
+// and code that reads them meets one form, whichever the script wrote.
+func (c *compiler) asBlocks(shape *typecheck.Nested, v starlark.Value) starlark.Value {
+	if shape == nil || !isContainer(v) {
+		return v
+	}
+	items := elements(v)
+	for _, item := range items {
+		if dict, ok := item.(*starlark.Dict); ok {
+			members, _ := entries(dict)
+			for _, m := range members {
+				put(dict, m.name, c.asBlocks(c.shape(shape.Block, m.name), m.value))
+			}
+		}
+	}
+	if holdsOne(shape) {
+		return v
+	}
+	return starlark.NewList(items)
 }

@@ -50,6 +50,23 @@ func (l *blockList) first() *block {
 	return l.view.newBlock(l.name, nil)
 }
 
+// pick returns the body of the block at key, or of the only one if key is nil.
+func (l *blockList) pick(key starlark.Value) (*body, error) {
+	if key == nil {
+		return l.only()
+	}
+	holder, err := l.holder()
+	if err != nil {
+		return nil, err
+	}
+	l.view = holder
+	i, err := blockTarget{l}.position(key)
+	if err != nil {
+		return nil, err
+	}
+	return &l.blocks()[i].body, nil
+}
+
 func (l *blockList) CallInternal(_ *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	c := l.view.c
 	if err := c.b.Effect("add a block"); err != nil {
@@ -109,7 +126,7 @@ func (l *blockList) Attr(name string) (starlark.Value, error) {
 	if err := l.checkOne(); err != nil {
 		return nil, err
 	}
-	return l.first().readArg(name, l.only)
+	return l.first().readArg(name, l.only, l.view.c.b.Assigning(l.view.owner))
 }
 
 func (l *blockList) AttrToUpdate(name string) (starlark.Value, error) {
@@ -171,41 +188,4 @@ func (t blockTarget) position(key starlark.Value) (int, error) {
 		return 0, errorf("bad-index", "%s has no block %d: the script has set %d", t.view.path+t.name, i, n)
 	}
 	return (i + t.Len()) % t.Len(), nil
-}
-
-// A member is a block type of a node. It reads as a late value, like any other
-// attribute, and is called and assigned to like a blockList.
-type member struct {
-	handle
-	list *blockList
-	read starlark.Value
-}
-
-func (m *member) String() string                 { return m.read.String() }
-func (m *member) Type() string                   { return m.read.Type() }
-func (m *member) Name() string                   { return m.list.name }
-func (m *member) AttrNames() []string            { return m.list.AttrNames() }
-func (*member) IsLate() bool                     { return true }
-func (m *member) Lower() (starlark.Value, error) { return m.read, nil }
-
-func (m *member) SetField(name string, v starlark.Value) error { return m.list.SetField(name, v) }
-
-func (m *member) AttrToUpdate(name string) (starlark.Value, error) { return m.list.AttrToUpdate(name) }
-
-func (m *member) CallInternal(t *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	return m.list.CallInternal(t, args, kwargs)
-}
-
-func (m *member) Attr(name string) (starlark.Value, error) {
-	item := &m.list.first().body
-	child := unescape(name, item.declares)
-	read, err := attr(m.read, name)
-	switch shape := item.c.shape(item.schema, child); {
-	case err != nil && !item.declares(child):
-		return item.noMember(name)
-	case err != nil || shape == nil:
-		return read, err
-	default:
-		return &member{list: &blockList{view: item, holder: m.list.only, name: child, shape: shape}, read: read}, nil
-	}
 }

@@ -26,6 +26,7 @@ type body struct {
 
 // An owner is what a body and its blocks configure.
 type owner interface {
+	starlark.Value
 	// label names the owner in a diagnostic.
 	label() string
 	faults() *faultList
@@ -126,8 +127,7 @@ func (b *body) check(k keyword) *capture {
 		}
 	}
 	unknown := b.c.unknown()
-	x, _ := b.c.b.Expr(unknown) // a late value is an expression already
-	return &capture{expr: x, value: unknown, preview: cty.DynamicVal}
+	return &capture{expr: unknown.ID(), value: unknown, preview: cty.DynamicVal}
 }
 
 func nodeHint(v starlark.Value) string {
@@ -174,7 +174,7 @@ func (b *body) soFar(name string) starlark.Value {
 func (b *body) valueOf(a *argument) starlark.Value {
 	switch {
 	case a.captured != nil:
-		return clone(a.captured.value)
+		return b.c.asBlocks(b.c.shape(b.schema, a.name), clone(a.captured.value))
 	case a.opened:
 		return b.joinBlocks(a)
 	}

@@ -46,6 +46,8 @@ type compiler struct {
 	problems diag.List
 	reported map[problemKey]bool
 	stopped  diag.List
+	// guessed says that an unknown has taken the place of a mistake.
+	guessed bool
 }
 
 func newCompiler(ctx context.Context, opts Options) *compiler {
@@ -136,5 +138,10 @@ func (c *compiler) result() error {
 		// The script ran on with stand-ins, which may be the cause of any other error.
 		return c.inputs.problems.Err()
 	}
-	return slices.Concat(c.inputs.problems, c.problems, c.stopped).Err()
+	stopped := c.stopped
+	if c.guessed && len(c.problems) > 0 {
+		// What took the place of a mistake is late, which a statement may have refused.
+		stopped = slices.DeleteFunc(stopped, func(d *diag.Diagnostic) bool { return d.Code == "late-value" })
+	}
+	return slices.Concat(c.inputs.problems, c.problems, stopped).Err()
 }

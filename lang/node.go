@@ -61,22 +61,19 @@ func (n *node) value() *late.Value {
 }
 
 func (n *node) Attr(name string) (starlark.Value, error) {
-	member := unescape(name, n.declares)
-	if !n.declares(member) {
+	field := unescape(name, n.declares)
+	if !n.declares(field) {
 		return n.field(name)
 	}
-	if n.c.b.Assigning(n) && n.settable(member) {
-		return n.soFar(member), nil
+	// Many schemas call id optional, though only the provider can set it.
+	if n.c.b.Assigning(n) && n.settable(field) && (field != "id" || n.find(field) != nil) {
+		return n.readArg(field, n.itself, true)
 	}
-	read, err := n.value().Attr(member)
-	if shape := n.c.shape(n.schema, member); shape != nil && err == nil {
-		return n.member(member, shape, read), nil
+	read, err := n.value().Attr(field)
+	if shape := n.c.shape(n.schema, field); shape != nil && err == nil {
+		return &member{list: &blockList{view: &n.body, holder: n.itself, name: field, shape: shape}, read: read}, nil
 	}
 	return read, err
-}
-
-func (b *body) member(name string, shape *typecheck.Nested, read starlark.Value) *member {
-	return &member{list: &blockList{view: b, holder: func() (*body, error) { return b, nil }, name: name, shape: shape}, read: read}
 }
 
 // Get is r["name"], which reads an attribute as it does on any late object.

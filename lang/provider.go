@@ -239,12 +239,8 @@ func (p *provider) Attr(name string) (starlark.Value, error) {
 
 // setting reads the config as the script has set it.
 func (p *provider) setting(name string) (starlark.Value, error) {
-	member := unescape(name, p.declares)
-	switch {
-	case p.declares(member) && p.c.b.Assigning(p):
-		return p.soFar(member), nil
-	case p.declares(member):
-		return p.readArg(name, func() (*body, error) { return &p.body, nil })
+	if p.declares(unescape(name, p.declares)) {
+		return p.readArg(name, p.itself, p.c.b.Assigning(p))
 	}
 	d := errorf("no-field", "%s has no field %q", p.label(), name)
 	d.Hint = suggest(name, p.AttrNames(), "Types are under .resource, .data, .action and .ephemeral.")

@@ -12,6 +12,8 @@ import (
 type siteIndex struct {
 	keywords map[lineCol][]keywordSite // by the call's opening parenthesis
 	fields   map[lineCol]string        // by the dot
+	// chained holds the dots that another follows, as in r.spec.name or r.spec[0].name.
+	chained map[lineCol]bool
 }
 
 type lineCol struct{ line, col int32 }
@@ -25,7 +27,7 @@ func (c *compiler) sitesOf(file string) *siteIndex {
 	if index := c.sites[file]; index != nil {
 		return index
 	}
-	index := &siteIndex{keywords: map[lineCol][]keywordSite{}, fields: map[lineCol]string{}}
+	index := &siteIndex{keywords: map[lineCol][]keywordSite{}, fields: map[lineCol]string{}, chained: map[lineCol]bool{}}
 	c.sites[file] = index
 	if tree, err := syntax.Parse(file, c.p.Sources[file]); err == nil {
 		starsyntax.Walk(tree, index.visit)
@@ -37,6 +39,13 @@ func (x *siteIndex) visit(n starsyntax.Node) bool {
 	switch n := n.(type) {
 	case *starsyntax.DotExpr:
 		x.fields[lineCol{n.Dot.Line, n.Dot.Col}] = n.Name.Name
+		left := n.X
+		if index, ok := left.(*starsyntax.IndexExpr); ok {
+			left = index.X
+		}
+		if dot, ok := left.(*starsyntax.DotExpr); ok {
+			x.chained[lineCol{dot.Dot.Line, dot.Dot.Col}] = true
+		}
 	case *starsyntax.CallExpr:
 		call := lineCol{n.Lparen.Line, n.Lparen.Col}
 		for _, arg := range n.Args {
@@ -63,4 +72,10 @@ func (c *compiler) keywordPos(pos diag.Pos, name string) diag.Pos {
 func (c *compiler) readsField(name string) bool {
 	pos := c.b.Pos()
 	return c.sitesOf(pos.File).fields[lineCol{pos.Line, pos.Col}] == name
+}
+
+// leadsToField reports whether the script will read a field of the field that it is reading.
+func (c *compiler) leadsToField() bool {
+	pos := c.b.Pos()
+	return c.sitesOf(pos.File).chained[lineCol{pos.Line, pos.Col}]
 }

@@ -13,7 +13,7 @@ func (b *body) AttrToUpdate(name string) (starlark.Value, error) {
 		return b.c.broken(), nil
 	}
 	if shape := b.c.shape(b.schema, member); shape != nil {
-		return blockTarget{&blockList{view: b, holder: func() (*body, error) { return b, nil }, name: member, shape: shape}}, nil
+		return blockTarget{&blockList{view: b, holder: b.itself, name: member, shape: shape}}, nil
 	}
 	return &part{body: b, name: member}, nil
 }

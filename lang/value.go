@@ -152,8 +152,9 @@ func unescape(name string, declared func(string) bool) string {
 	return name
 }
 
-// unknown returns a late value of any type, for a Program that will not be run.
-func (c *compiler) unknown() starlark.Value {
+// unknown returns a late value of any type, in the place of a mistake that was reported.
+func (c *compiler) unknown() *late.Value {
+	c.guessed = true
 	return c.b.Value(c.p.Const(cty.DynamicVal), cty.DynamicPseudoType)
 }
 

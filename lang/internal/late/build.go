@@ -213,8 +213,23 @@ func (b *Builder) Index(x, key starlark.Value) (starlark.Value, error) {
 	return b.index(&ops.Call{Op: ir.OpIndex, Args: starlark.Tuple{x, key}})
 }
 
-// index prefers the forms that tell the planner which one element is read.
+// An Indexer is a late handle whose elements are handles too.
+type Indexer interface {
+	// Element returns the handle for the element at key, which reads as v.
+	Element(key, v starlark.Value) starlark.Value
+}
+
 func (b *Builder) index(c *ops.Call) (starlark.Value, error) {
+	x, key := c.Args[0], c.Args[1]
+	v, err := b.element(c)
+	if indexer, ok := x.(Indexer); ok && err == nil {
+		return indexer.Element(key, v), nil
+	}
+	return v, err
+}
+
+// element prefers the forms that tell the planner which one element is read.
+func (b *Builder) element(c *ops.Call) (starlark.Value, error) {
 	if ready, err := b.ready(c); err != nil {
 		return nil, err
 	} else if ready {
