@@ -69,6 +69,8 @@ func TestDiffs(t *testing.T) {
 		{"json_null_is_not_absent", `json({a = null})`, `json({b = null})`, ""},
 		{"json_formatting", `"{\"a\": 1}"`, `"{\"a\":1}"`, ""},
 		{"json_repeated_key", `"{\"a\":1,\"a\":2}"`, `"{\"a\":3,\"a\":2}"`, ""},
+		{"json_too_deep", `null`, `"` + strings.Repeat("[", 60) + strings.Repeat("]", 60) + `"`, ""},
+		{"yaml_alias", `"a: &x 1\nb: *x\n"`, `"a: &x 2\nb: *x\n"`, ""},
 		{"json_new", `null`, `json({Version = "2012-10-17", Statement = [{Effect = "Allow", Action = "s3:GetObject"}]})`, ""},
 		{"yaml", `"kind: Pod\nspec:\n  replicas: 1\n  image: a\n"`, `"kind: Pod\nspec:\n  replicas: 2\n  image: a\n"`, ""},
 		{"yaml_comment", `"#cloud-config\na: 1\nb: 2\n"`, `"# other\na: 1\nb: 3\n"`, ""},

@@ -11,6 +11,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// deepest bounds the nesting of a document, whose indentation grows with its square.
+const deepest = 50
+
 // ParseJSON returns the object or array that text holds. It returns nil for
 // anything else, and where a repeated key would be lost.
 func ParseJSON(text string) *Value {
@@ -20,12 +23,12 @@ func ParseJSON(text string) *Value {
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	return nextJSON(decoder)
+	return nextJSON(decoder, 0)
 }
 
-func nextJSON(decoder *json.Decoder) *Value {
+func nextJSON(decoder *json.Decoder, depth int) *Value {
 	token, err := decoder.Token()
-	if err != nil {
+	if err != nil || depth > deepest {
 		return nil
 	}
 	open, ok := token.(json.Delim)
@@ -34,7 +37,7 @@ func nextJSON(decoder *json.Decoder) *Value {
 	}
 	var items []*Value
 	for decoder.More() {
-		item := nextJSON(decoder)
+		item := nextJSON(decoder, depth+1)
 		if item == nil {
 			return nil
 		}
@@ -84,7 +87,7 @@ func ParseYAML(text string) (v *Value, comments []string) {
 		if err != nil {
 			return nil, nil
 		}
-		document := reader.convert(&node)
+		document := reader.convert(&node, 0)
 		if !document.Keyed() && !document.Sequence() {
 			return nil, nil
 		}
@@ -98,8 +101,8 @@ func ParseYAML(text string) (v *Value, comments []string) {
 
 type yamlReader struct{ comments []string }
 
-func (r *yamlReader) convert(n *yaml.Node) *Value {
-	if n.Anchor != "" || n.Kind == yaml.AliasNode || n.Style&yaml.TaggedStyle != 0 {
+func (r *yamlReader) convert(n *yaml.Node, depth int) *Value {
+	if depth > deepest || n.Anchor != "" || n.Kind == yaml.AliasNode || n.Style&yaml.TaggedStyle != 0 {
 		return nil
 	}
 	if comment := n.HeadComment + n.LineComment + n.FootComment; comment != "" {
@@ -107,7 +110,7 @@ func (r *yamlReader) convert(n *yaml.Node) *Value {
 	}
 	list := &Value{Kind: List}
 	for _, child := range n.Content {
-		item := r.convert(child)
+		item := r.convert(child, depth+1)
 		if item == nil {
 			return nil
 		}
