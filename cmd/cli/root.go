@@ -29,6 +29,8 @@ func (a *app) root() *cli.Command {
 			a.validateCommand(),
 			a.showCommand(),
 			a.outputCommand(),
+			a.graphCommand(),
+			a.schemaCommand(),
 			a.stateCommand(),
 			a.importCommand(),
 			a.fmtCommand(),

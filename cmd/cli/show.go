@@ -16,23 +16,47 @@ func (a *app) showCommand() *cli.Command {
 		ArgsUsage: "[FILE]",
 		Description: describe("Secrets are masked unless -show-sensitive is given.",
 			"engine show",
-			"engine show plan.bin"),
-		Flags:  []cli.Flag{showSensitiveFlag()},
+			"engine show plan.bin",
+			"engine show -json plan.bin > plan.json",
+			"engine show -html plan.bin > plan.html"),
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "json", Usage: "print Terraform's JSON format"},
+			&cli.BoolFlag{Name: "html", Usage: "print one self-contained page"},
+			showSensitiveFlag(),
+		},
 		Action: a.inProject(0, 1, a.show),
 	}
 }
 
 func (a *app) show(ctx context.Context, cmd *cli.Command, p *project.Project) error {
+	if cmd.Bool("json") && cmd.Bool("html") {
+		return usageError(cmd, "give either -json or -html")
+	}
 	if cmd.NArg() == 0 {
-		snapshot, err := p.State(ctx)
-		if err != nil {
-			return err
-		}
-		return render.State(a.stdout, snapshot, a.valueStyle(cmd))
+		return a.showState(ctx, cmd, p)
 	}
 	plan, err := readPlan(ctx, cmd, p)
-	if err == nil {
-		a.showPlan(cmd, plan)
+	switch {
+	case err != nil:
+		return err
+	case cmd.Bool("json"):
+		return render.PlanJSON(a.stdout, plan, a.valueStyle(cmd))
+	case cmd.Bool("html"):
+		return render.PlanHTML(a.stdout, plan, a.valueStyle(cmd))
 	}
-	return err
+	a.showPlan(cmd, plan)
+	return nil
+}
+
+func (a *app) showState(ctx context.Context, cmd *cli.Command, p *project.Project) error {
+	snapshot, err := p.State(ctx)
+	switch {
+	case err != nil:
+		return err
+	case cmd.Bool("json"):
+		return render.StateJSON(a.stdout, snapshot, a.valueStyle(cmd))
+	case cmd.Bool("html"):
+		return render.StateHTML(a.stdout, snapshot, a.valueStyle(cmd))
+	}
+	return render.State(a.stdout, snapshot, a.valueStyle(cmd))
 }

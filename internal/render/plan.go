@@ -106,7 +106,7 @@ func Result(w io.Writer, r *runtime.Result, err error, style Style) error {
 	p.line(p.Paint(tone.Strong(), title+": "+summary+"."), " ", p.Paint(text.Faint, "Took "+text.Duration(r.Elapsed)+"."))
 	if failed, ok := errors.AsType[*runtime.ApplyError](err); ok {
 		for _, f := range failed.Failures {
-			p.say(text.Plain, "  "+review.For(f.Decision).Word+" of "+f.Address.String()+" failed after "+text.Duration(f.Elapsed))
+			p.say(text.Plain, "  "+review.For(f.Decision).Word+" of "+review.Name(f.Address, "")+" failed after "+text.Duration(f.Elapsed))
 		}
 	}
 	return p.Flush()

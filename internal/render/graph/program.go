@@ -7,7 +7,11 @@ import "github.com/engine/engine/lang/ir"
 func OfProgram(p *ir.Program) Graph {
 	b := builder{p: p, reads: p.Reads(), exprs: map[ir.ExprID]int{}}
 	for _, n := range p.Nodes {
-		b.g.add(object(p.Address(n, nil), ""))
+		if n.Kind == ir.Check {
+			b.g.add(check(n))
+		} else {
+			b.g.add(object(p.Address(n, nil), ""))
+		}
 	}
 	outputs := len(b.g)
 	for _, o := range p.Outputs {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"github.com/engine/engine/internal/render/review"
+	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
@@ -11,13 +12,22 @@ func object(a stateref.Address, deposed string) Vertex {
 	return Vertex{Kind: string(a.Kind), Name: review.Name(a, deposed), Address: a}
 }
 
+// check names a check by its place, since it has no address.
+func check(n *ir.Node) Vertex {
+	return Vertex{Kind: string(ir.Check), Name: "check at " + n.Pos.String()}
+}
+
 // OfPlan returns the graph of a plan. Vertex i is step i.
 func OfPlan(p *runtime.PlanFile) Graph {
 	var g Graph
 	for _, s := range p.Steps {
 		action, _ := review.Of(s)
-		id := g.add(object(s.Address, s.Deposed))
-		g[id].Action = action.Word
+		v := object(s.Address, s.Deposed)
+		if s.Node != 0 && p.Program.Node(s.Node).Kind == ir.Check {
+			v = check(p.Program.Node(s.Node))
+		}
+		v.Action = action.Word
+		g.add(v)
 	}
 	for id, needs := range p.Needs {
 		if id >= len(g) {

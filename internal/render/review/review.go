@@ -73,6 +73,9 @@ func Of(s *runtime.Step) (Action, bool) {
 
 // Name returns an address with the key of a deposed object, if there is one.
 func Name(a stateref.Address, deposed string) string {
+	if a.IsZero() {
+		return "a check" // which has no address
+	}
 	if deposed != "" {
 		return a.String() + " (deposed " + deposed + ")"
 	}
