@@ -102,8 +102,15 @@ func New(opts Options) *Installer {
 	in.origin, originErr = newOrigin(opts, in.warnf)
 	in.attached, attachErr = plugin.Reattach(opts.Reattach)
 	in.made = slices.Collect(maps.Values(in.attached))
-	in.setupErr = errors.Join(originErr, attachErr)
+	in.setupErr = errors.Join(originErr, attachErr, checkLogLevel(opts.LogLevel))
 	return in
+}
+
+func checkLogLevel(level string) error {
+	if slices.Contains([]string{"", "off", "trace", "debug", "info", "warn", "error"}, strings.ToLower(level)) {
+		return nil
+	}
+	return fmt.Errorf("ENGINE_LOG is %q, and must be trace, debug, info, warn, error or off", level)
 }
 
 func (in *Installer) warnf(format string, args ...any) {

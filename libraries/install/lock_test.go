@@ -156,3 +156,14 @@ func TestUnpackedMirror(t *testing.T) {
 		t.Errorf("the packed copy is %+v, want %+v and no request", got, first)
 	}
 }
+
+func TestBadSettings(t *testing.T) {
+	for want, opts := range map[string]Options{
+		"ENGINE_LOG is": {LogLevel: "loud"}, "ENGINE_PLUGIN_MIRROR must be": {MirrorURL: "mirror"}, "TF_REATTACH_PROVIDERS": {Reattach: "["},
+	} {
+		f := newFixture(t, "1.0.0")
+		opts.Dir, opts.CacheDir = f.opts.Dir, f.opts.CacheDir
+		f.opts = opts
+		f.refuses("", want)
+	}
+}

@@ -50,6 +50,9 @@ func (c *call) failf(format string, args ...any) {
 
 // send makes the call, unless an earlier step failed. The reply is zero if none came.
 func send[Request, Reply any](c *call, method *wire.Method[Request, Reply], request Request) (reply Reply) {
+	if c.ctx.Err() != nil {
+		c.diags = append(c.diags, c.cutShort())
+	}
 	if c.diags.Failed() {
 		return reply
 	}
@@ -90,10 +93,14 @@ func (c *call) watch(s *server) (context.Context, func()) {
 	}
 }
 
+func (c *call) cutShort() libraries.Diagnostic {
+	return libraries.Diagnostic{Summary: fmt.Sprintf("the call to provider %s was cut short: %v", c.source(), context.Cause(c.ctx))}
+}
+
 func (c *call) noReply(ctx context.Context, s *server, err error) libraries.Diagnostic {
 	switch {
 	case ctx.Err() != nil:
-		return libraries.Diagnostic{Summary: fmt.Sprintf("the call to provider %s was cut short: %v", c.source(), context.Cause(ctx))}
+		return c.cutShort()
 	case status.Code(err) == codes.Unimplemented:
 		return libraries.Diagnostic{Summary: fmt.Sprintf("provider %s does not support this", c.source()), Detail: explain(s.Process, err)}
 	}

@@ -57,7 +57,7 @@ func (in *instance) enter(pin bool) *server {
 	s.served++
 	s.running++
 	in.pinned = in.pinned || pin
-	if s.served == callsPerProcess && !in.pinned {
+	if s.served%callsPerProcess == 0 && !in.pinned {
 		configure := in.configure
 		in.tasks.Go(func() { in.replace(configure) })
 	}
@@ -102,9 +102,18 @@ func (in *instance) replace(configure *wire.ConfigureRequest) {
 	if err != nil {
 		return
 	}
-	if configure != nil && !configureAgain(in.ctx, proc, *configure) || !in.swap(proc, configure) {
+	if configure != nil && !configureAgain(in.ctx, proc, *configure) {
+		in.pin() // more failed logins could lock the account
+	}
+	if !in.swap(proc, configure) {
 		in.library.end(proc)
 	}
+}
+
+func (in *instance) pin() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.pinned = true
 }
 
 func configureAgain(ctx context.Context, proc *process.Process, request wire.ConfigureRequest) bool {

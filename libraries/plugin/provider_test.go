@@ -195,6 +195,11 @@ func TestCancelledApplyKeepsItsReplyAndSparesOthers(t *testing.T) {
 	f.release("go-other")
 	f.ok(<-other)
 	f.fails(<-slow, "create of slow was stopped")
+
+	_, diags := f.p.Apply(ctx, f.planCreate("late"))
+	if f.fails(diags, "cut short"); diags.NoReply() || slices.Contains(f.Lines("calls.log"), "create late") {
+		t.Error("a change began after its context had ended")
+	}
 }
 
 func TestStopEndsRunningCalls(t *testing.T) {
