@@ -33,6 +33,7 @@ func (a *app) root() *cli.Command {
 			a.schemaCommand(),
 			a.stateCommand(),
 			a.importCommand(),
+			a.providersCommand(),
 			a.fmtCommand(),
 			a.replCommand(),
 			a.keygenCommand(),
