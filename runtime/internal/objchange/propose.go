@@ -151,7 +151,8 @@ func mapAttributes(b *typecheck.Block, v cty.Value, f func(*typecheck.Attribute,
 }
 
 // Normalize gives a provider's answer the shape that blocks must have: never a
-// null collection or group, and never unknown as a whole.
+// null collection or group. An unknown block stays so: a planned value goes back to
+// the provider, which would take a stand-in item for one that was configured.
 func Normalize(b *typecheck.Block, v cty.Value) cty.Value {
 	if len(b.Blocks) == 0 || !present(v) {
 		return v
@@ -159,26 +160,12 @@ func Normalize(b *typecheck.Block, v cty.Value) cty.Value {
 	fields := v.AsValueMap()
 	for name, n := range b.Blocks {
 		switch child := fields[name]; {
-		case n.BlockType() == cty.DynamicPseudoType:
+		case n.BlockType() == cty.DynamicPseudoType, !child.IsKnown():
 		case child.IsNull() && n.Nesting != typecheck.NestMap:
 			fields[name] = n.Absent()
-		case !child.IsKnown() && n.Nesting == typecheck.NestList:
-			fields[name] = cty.ListVal([]cty.Value{unknownItem(n.Block)})
-		case !child.IsKnown() && n.Nesting == typecheck.NestSet:
-			fields[name] = cty.SetVal([]cty.Value{unknownItem(n.Block)})
-		case !child.IsKnown() && single(n):
-			fields[name] = unknownItem(n.Block)
 		case len(n.Block.Blocks) > 0:
 			fields[name] = mapItems(n, child, func(item cty.Value) cty.Value { return Normalize(n.Block, item) })
 		}
 	}
 	return cty.ObjectVal(fields)
-}
-
-func unknownItem(b *typecheck.Block) cty.Value {
-	fields := map[string]cty.Value{}
-	for name, ty := range b.Type().AttributeTypes() {
-		fields[name] = cty.UnknownVal(ty)
-	}
-	return Normalize(b, cty.ObjectVal(fields))
 }
