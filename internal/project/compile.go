@@ -7,6 +7,7 @@ import (
 
 	"github.com/engine/engine/cfg"
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/modsource"
 	"github.com/engine/engine/lang"
 	"github.com/engine/engine/lang/hclload"
 	"github.com/engine/engine/lang/ir"
@@ -77,7 +78,8 @@ func (p *Project) moduleOptions(o lang.Options) hclload.Options {
 	return hclload.Options{
 		Dir: o.Dir, Stack: o.Stack, Libraries: o.Libraries, Inputs: o.Inputs,
 		AllowMissingInputs: o.AllowMissingInputs, ReadState: o.ReadState,
-		Warn: func(d *diag.Diagnostic) { p.opts.UI.Warn(diag.List{d}) },
+		Fetcher: &modsource.Fetcher{Dir: p.Dir, Upgrade: p.opts.Upgrade},
+		Warn:    func(d *diag.Diagnostic) { p.opts.UI.Warn(diag.List{d}) },
 	}
 }
 
@@ -107,6 +109,6 @@ func (p *Project) guardTerraform(ctx context.Context) error {
 func (p *Project) inputs() (*cfg.Inputs, error) {
 	return cfg.LoadInputs(cfg.InputOptions{
 		Vars: p.opts.Vars, VarFiles: p.opts.VarFiles, Environ: os.Environ(), Stack: p.Stack,
-		Dir: p.Dir, Terraform: Detect(p.Dir) == Terraform,
+		Dir: p.Dir, Terraform: Detect(p.Dir) != Starlark, // a saved plan is applied without its .tf files
 	})
 }

@@ -99,7 +99,7 @@ func GuardState(ctx context.Context, dir, stack string) error {
 	l := NewModules(Options{Dir: dir}).loader(ctx, &ir.Program{})
 	cfg := l.config(".", diag.Pos{})
 	if cfg == nil || cfg.backend == nil {
-		return l.problems.Err()
+		return nil // Load reports a module that cannot be read
 	}
 	return diag.Errorf(hcleval.PosOf(cfg.backend.DefRange), "terraform-state", "Terraform keeps a state in this backend, and this stack's state is empty").
 		WithHint("Save it with `terraform state pull > FILE`. "+hint+" If there is none, remove the block.", "FILE")
