@@ -127,6 +127,10 @@ func TestBadVarFilesNameThePlace(t *testing.T) {
 		"list.yaml":    {"- hunter2", "must be a mapping"},
 		"several.yaml": {"x: 1\n---\nx: 2", "more than one document"},
 		"nan.toml":     {"x = nan", "nan.toml:1:1: bad value"},
+		"nbsp.toml":    {"y = 1\nx =\u00a01", "nbsp.toml:2: this line holds a no-break space"},
+		"curly.tfvars": {"x = “a”", "curly.tfvars:1: this line holds curly quotes"},
+		"tab.yaml":     {"x:\n\ty: 1", "tab.yaml:2: this line is indented by a tab"},
+		"comment.json": {"{\n  // why\n}", "comment.json:2: this is a comment"},
 		"vars.txt":     {"x = 1", "does not tell its format"},
 	} {
 		o := InputOptions{Dir: folder(t, map[string]string{file: c[0]}), VarFiles: []string{file}}

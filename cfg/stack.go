@@ -89,7 +89,7 @@ func LoadStack(dir, name string) (*Stack, error) {
 func parseStack(name, file, text string) (*Stack, error) {
 	doc, err := parseTOML(file, text)
 	if err != nil {
-		return nil, err
+		return nil, noteSlips(err, ".toml", file, text)
 	}
 	if err := checkSettings(doc, "", doc.values).Err(); err != nil {
 		return nil, err

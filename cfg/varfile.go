@@ -32,7 +32,8 @@ func readVarFile(dir, file string) (inputs.Map, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	parse := varFormats[strings.ToLower(filepath.Ext(file))]
+	format := strings.ToLower(filepath.Ext(file))
+	parse := varFormats[format]
 	if parse == nil {
 		return nil, diag.Errorf(diag.Pos{File: name}, "bad-var-file", "the file's name does not tell its format").
 			WithHint("End it in .toml, .json, .yaml, .yml or .tfvars.")
@@ -41,7 +42,8 @@ func readVarFile(dir, file string) (inputs.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(name, text)
+	given, err := parse(name, text)
+	return given, noteSlips(err, format, name, text)
 }
 
 func tomlVars(file, text string) (inputs.Map, error) {
@@ -64,7 +66,7 @@ func tfVars(file, text string) (inputs.Map, error) {
 	if err := inputs.CheckNesting(text); err != nil {
 		return nil, diag.Errorf(diag.Pos{File: file}, "bad-var-file", "%v", err)
 	}
-	f, problems := hclsyntax.ParseConfig([]byte(text), file, hcl.InitialPos)
+	f, problems := hclsyntax.ParseConfig([]byte(text+"\n"), file, hcl.InitialPos) // a heredoc needs the newline
 	return bodyVars(f, text, problems)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/project"
 	"github.com/engine/engine/internal/render"
+	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime"
 )
 
@@ -63,7 +64,7 @@ func (a *app) applyFile(ctx context.Context, cmd *cli.Command, p *project.Projec
 	if err := a.showResult(result, err); err != nil {
 		return err
 	}
-	if err := a.showOutputs(ctx, p); err != nil {
+	if err := a.showOutputs(ctx, p, plan.Program); err != nil {
 		return err
 	}
 	if result.Done.Deferred > 0 {
@@ -102,7 +103,7 @@ func (a *app) converge(ctx context.Context, cmd *cli.Command, p *project.Project
 	if err != nil {
 		return err
 	}
-	if err := a.showOutputs(ctx, p); err != nil || done {
+	if err := a.showOutputs(ctx, p, program); err != nil || done {
 		return err
 	}
 	a.notef("\nDeferred work remains, and another round would get no further: what it waits for is unknown in every plan.")
@@ -165,8 +166,8 @@ func (a *app) showResult(result *runtime.Result, err error) error {
 	return nil
 }
 
-func (a *app) showOutputs(ctx context.Context, p *project.Project) error {
-	if a.events {
+func (a *app) showOutputs(ctx context.Context, p *project.Project, program *ir.Program) error {
+	if a.events || len(program.Outputs) == 0 {
 		return nil
 	}
 	snapshot, err := p.State(context.WithoutCancel(ctx))

@@ -63,10 +63,10 @@ func transcript(page string) (script string, steps []transcriptStep) {
 
 func (s transcriptStep) check(t *testing.T, printed string) {
 	t.Helper()
-	shown := strings.Join(s.shown, "...")
-	pattern := "(?s)" + strings.ReplaceAll(regexp.QuoteMeta(shown), regexp.QuoteMeta("..."), ".*")
+	shown := strings.Join(s.shown, "\n")
+	pattern := "(?s)" + strings.NewReplacer(`\.\.\.`, ".*", "\n", ".*").Replace(regexp.QuoteMeta(shown))
 	failed := !strings.HasSuffix(printed, "status 0")
 	if !regexp.MustCompile(pattern).MatchString(printed) || failed != strings.Contains(strings.ToLower(shown), "error") {
-		t.Errorf("$ %sThe page shows:\n%s\nIt printed:\n%s", s.command, strings.Join(s.shown, "\n"), printed)
+		t.Errorf("$ %sThe page shows:\n%s\nIt printed:\n%s", s.command, shown, printed)
 	}
 }

@@ -4,11 +4,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/engine/engine/lang"
 	"github.com/engine/engine/lang/hclload"
 )
 
 // Script is the file that holds a project's program.
-const Script = "main.star"
+const Script = lang.MainFile
 
 // A Language is what a folder's program is written in.
 type Language int
