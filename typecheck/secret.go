@@ -18,6 +18,9 @@ func (b *Block) MarkSensitive(v cty.Value) cty.Value {
 	})
 }
 
+// HasSensitive reports whether an attribute at any depth can be marked by the schema.
+func (b *Block) HasSensitive() bool { return b.derive().sensitive }
+
 // ClearWriteOnly returns v with an unmarked null for each write-only attribute.
 func (b *Block) ClearWriteOnly(v cty.Value) cty.Value {
 	return b.rewrite(v, func(d *derived) bool { return d.writeOnly }, func(a *Attribute, v, _ cty.Value) cty.Value {
