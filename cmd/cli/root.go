@@ -34,6 +34,7 @@ func (a *app) root() *cli.Command {
 			a.stateCommand(),
 			a.importCommand(),
 			a.providersCommand(),
+			a.hclCommand(),
 			a.fmtCommand(),
 			a.replCommand(),
 			a.keygenCommand(),

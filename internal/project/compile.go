@@ -68,6 +68,7 @@ func (p *Project) ScriptOptions(allowMissingInputs bool) (lang.Options, error) {
 		Inputs:             given,
 		Print:              p.opts.UI.Note,
 		ReadState:          p.readOtherState,
+		ExportHCL:          p.hclFragment,
 		AllowMissingInputs: allowMissingInputs,
 	}
 	o.Modules = hclload.NewModules(p.moduleOptions(o))
