@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -32,7 +34,7 @@ func describe(text string, examples ...string) string {
 // standardize gives cmd and all below it the same help, parsing and usage errors.
 func standardize(cmd *cli.Command) {
 	cmd.DisableSliceFlagSeparator = true // values and addresses hold commas
-	cmd.OnUsageError = flagError
+	cmd.OnUsageError, cmd.ArgValidator = flagError, checkSwitches
 	cmd.CustomHelpTemplate, cmd.CustomRootCommandHelpTemplate = helpTemplate, helpTemplate
 	cmd.Metadata = map[string]any{
 		"flags": func() string {
@@ -117,6 +119,17 @@ func checkArgs(cmd *cli.Command, least, most int) error {
 		return usageError(cmd, "%s takes no arguments", cmd.FullName())
 	case n > most || n < least:
 		return usageError(cmd, "%s takes %s, but got %s", cmd.FullName(), cmd.ArgsUsage, plural(n, "argument"))
+	}
+	return nil
+}
+
+// checkSwitches refuses -auto-approve=$UNSET, which the parser would take for true.
+func checkSwitches(_ context.Context, cmd *cli.Command) error {
+	for _, f := range cmd.Flags {
+		empty := "-" + f.Names()[0] + "="
+		if _, ok := f.(*cli.BoolFlag); ok && (slices.Contains(os.Args, empty) || slices.Contains(os.Args, "-"+empty)) {
+			return usageError(cmd, "%s needs true or false after the =", empty)
+		}
 	}
 	return nil
 }

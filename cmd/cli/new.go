@@ -22,7 +22,7 @@ import (
 var starterScript []byte
 
 // ignored keeps state and plans, which may hold secrets, out of version control.
-var ignored = []string{"engine.state/", "plan.bin", "*.plan", "*.recovery", "/out/"}
+var ignored = []string{"engine.state/", ".engine/", "plan.bin", "*.plan", "*.recovery", "/out/"}
 
 func (a *app) newCommand() *cli.Command {
 	return &cli.Command{

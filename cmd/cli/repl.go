@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -80,7 +82,7 @@ func (a *app) lineEditor(ctx context.Context) func(prompt string) (string, error
 	editor := term.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{os.Stdin, a.stdout}, "")
+	}{keyboard{}, a.stdout}, "")
 	return func(prompt string) (line string, err error) {
 		fd := int(os.Stdin.Fd())
 		cooked, err := term.MakeRaw(fd)
@@ -92,6 +94,18 @@ func (a *app) lineEditor(ctx context.Context) func(prompt string) (string, error
 			return "", err
 		}
 		editor.SetPrompt(prompt)
-		return interruptible(ctx, editor.ReadLine)
+		if line, err = interruptible(ctx, editor.ReadLine); err != nil {
+			fmt.Fprint(a.stdout, "\r\n")
+		}
+		return line, err
 	}
+}
+
+// keyboard is standard input, with Ctrl-C erasing the line instead of ending the session.
+type keyboard struct{}
+
+func (keyboard) Read(p []byte) (int, error) {
+	const ctrlC, ctrlU = "\x03", "\x15"
+	n, err := os.Stdin.Read(p)
+	return copy(p, bytes.ReplaceAll(p[:n], []byte(ctrlC), []byte(ctrlU))), err
 }

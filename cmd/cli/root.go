@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -40,6 +41,7 @@ func (a *app) root() *cli.Command {
 			a.keygenCommand(),
 			a.versionCommand(),
 		},
+		Version:                         version(),
 		Before:                          a.enter,
 		Writer:                          a.stdout,
 		ErrWriter:                       os.Stderr,
@@ -48,6 +50,7 @@ func (a *app) root() *cli.Command {
 		ConfigureShellCompletionCommand: configureCompletion,
 	}
 	cli.SubcommandHelpTemplate = helpTemplate // a group has no field for its own
+	cli.VersionPrinter = func(*cli.Command) { a.printVersion() }
 	standardize(root)
 	return root
 }
@@ -66,7 +69,7 @@ func commonFlags() []cli.Flag {
 
 func positive(n int) error {
 	if n < 1 {
-		return fmt.Errorf("it must be at least 1")
+		return errors.New("it must be at least 1")
 	}
 	return nil
 }

@@ -16,10 +16,14 @@ func (a *app) versionCommand() *cli.Command {
 		Usage:       "Print the engine's version",
 		Description: describe("", "engine version"),
 		Action: withArgs(0, 0, func(context.Context, *cli.Command) error {
-			a.printf("engine %s %s/%s %s", version(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+			a.printVersion()
 			return nil
 		}),
 	}
+}
+
+func (a *app) printVersion() {
+	a.printf("engine %s %s/%s %s", version(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 }
 
 // version returns the tag or commit that Go stamped on the engine's module,
