@@ -40,7 +40,7 @@ type extras struct {
 	Outputs map[string]Output `json:"outputs,omitempty"`
 }
 
-var newline = []byte("\n")
+var newline, tab = []byte("\n"), []byte("\t")
 
 // encodeSnapshot also counts the objects into rev.
 func encodeSnapshot(rev *Revision, s *Snapshot) ([]byte, error) {
@@ -51,32 +51,37 @@ func encodeSnapshot(rev *Revision, s *Snapshot) ([]byte, error) {
 		}
 	}
 	rev.Objects = len(puts)
-	lines := make([][]byte, 2+len(puts))
-	var err error
-	if lines[0], err = json.Marshal(rev); err != nil {
+	first, err := json.Marshal(rev)
+	if err != nil {
 		return nil, err
 	}
-	if lines[1], err = json.Marshal(extras{s.Plan, s.Intents, s.Outputs}); err != nil {
+	second, err := json.Marshal(extras{s.Plan, s.Intents, s.Outputs})
+	if err != nil {
 		return nil, err
 	}
-	objects := lines[2:]
+	lines := make([]objectLine, len(puts))
 	err = inParallel(len(puts), func(i int) (err error) {
-		objects[i], err = encodeObject(puts[i])
+		lines[i], err = encodeObject(puts[i])
 		return err
 	})
-	slices.SortFunc(objects, bytes.Compare)
-	return bytes.Join(lines, newline), err
+	slices.SortFunc(lines, func(a, b objectLine) int { return bytes.Compare(a.put, b.put) })
+	parts := append(make([][]byte, 0, 3+4*len(lines)), first, newline, second)
+	for _, line := range lines {
+		parts = append(parts, newline, line.put, tab, line.attributes)
+	}
+	return bytes.Join(parts, nil), err
 }
 
-func encodeObject(p Put) ([]byte, error) {
+type objectLine struct{ put, attributes []byte }
+
+func encodeObject(p Put) (line objectLine, err error) {
 	bare := *p.Object
-	attributes := bare.Attributes
-	bare.Attributes, p.Object = nil, &bare
-	line, err := json.Marshal(&p)
-	if err == nil && bytes.IndexByte(attributes, '\n') >= 0 {
-		attributes, err = json.Marshal(attributes)
+	line.attributes, bare.Attributes, p.Object = bare.Attributes, nil, &bare
+	line.put, err = json.Marshal(&p)
+	if err == nil && bytes.IndexByte(line.attributes, '\n') >= 0 {
+		line.attributes, err = json.Marshal(json.RawMessage(line.attributes))
 	}
-	return slices.Concat(line, []byte("\t"), attributes), err
+	return line, err
 }
 
 func decodeRevision(data []byte) (rev Revision, rest []byte, err error) {
@@ -101,7 +106,7 @@ func decodeSnapshot(rev Revision, data []byte) (*Snapshot, error) {
 	}
 	puts := make([]Put, len(lines))
 	err := inParallel(len(lines), func(i int) error {
-		line, attributes, _ := bytes.Cut(lines[i], []byte("\t"))
+		line, attributes, _ := bytes.Cut(lines[i], tab)
 		p := &puts[i]
 		if json.Unmarshal(line, p) != nil || p.Object == nil || checkAddress(p.Address) != nil {
 			return damaged("snapshot", fmt.Sprintf("object %d is not valid", i+1))

@@ -1,0 +1,79 @@
+//go:build acceptance
+
+package acceptance
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/kms"
+
+	"github.com/engine/engine/internal/testbed"
+)
+
+// terraformsState reads what OpenTofu wrote to its own backend on the server, in
+// two workspaces, and then what we wrote there.
+func terraformsState(t *testing.T, s *server) {
+	url := "s3://test/tofu/network?endpoint=http://" + s.address
+	settings := fmt.Sprintf(`backend "s3" {
+		bucket = "test"
+		key = "tofu/network"
+		endpoints = { s3 = "http://%s" }
+		use_path_style = true
+		skip_credentials_validation = true
+		skip_requesting_account_id = true
+		skip_metadata_api_check = true
+		skip_s3_checksum = true
+	}`, s.address)
+	if s.name == "postgres" {
+		url = "postgres://postgres:test@" + s.address + "/postgres?sslmode=disable"
+		settings = fmt.Sprintf(`backend "pg" { conn_str = %q }`, url)
+	}
+	theirs, tofu := newProject(t, "", ""), testbed.Tool(t, "tofu")
+	theirs.write("main.tf", "terraform {\n"+settings+"\n}\n"+`output "name" { value = "in ${terraform.workspace}" }`)
+	for _, args := range [][]string{{"init"}, {"apply", "-auto-approve"}, {"workspace", "new", "prod"}, {"apply", "-auto-approve"}} {
+		theirs.spawn(tofu, args...).expect(0, "")
+	}
+	place := s.place("1m")
+	ours := newProject(t, place, `output("token", t.resource.thing("a", name = "a").token, sensitive = True)`)
+	ours.start("apply", "-auto-approve").expect(0, "")
+
+	reader := newProject(t, "", fmt.Sprintf(`
+tofu = backend(%q)
+print(tofu.state().outputs["name"], tofu.state(stack = "prod").outputs["name"], tofu.state(stack = "other"))
+t.resource.thing("b", name = "b", value = backend(%q).state().outputs["token"])
+`, url, place))
+	reader.start("plan").expect(0, `(?s)in default in prod None.*value += \(sensitive`)
+}
+
+func kmsAndMigration(t *testing.T, s *server) {
+	cfg, err := config.LoadDefaultConfig(t.Context(), config.WithBaseEndpoint("http://"+s.address))
+	check(t, err)
+	p := newProject(t, "", chain)
+	p.env = append(p.env, "AWS_ENDPOINT_URL=http://"+s.address)
+	useNewKey := func() string {
+		out, err := kms.NewFromConfig(cfg).CreateKey(t.Context(), &kms.CreateKeyInput{})
+		check(t, err)
+		id := aws.ToString(out.KeyMetadata.Arn)
+		p.write("default.stack.toml", fmt.Sprintf("[encryption]\ntype = \"aws-kms\"\nkey_id = %q\n", id))
+		return id
+	}
+	first := useNewKey()
+	p.start("plan", "-out", "plan.bin").expect(0, "")
+	p.start("apply", "plan.bin").expect(0, "")
+
+	url := s.place("1m")
+	p.start("state", "migrate", url).expect(0, "Copied 2 revisions")
+	p.start("plan").expect(1, "has moved")
+	p.env = append(p.env, "ENGINE_STATE="+url, "ENGINE_OLD_KMS_KEY_ID="+first)
+	useNewKey()
+	p.start("state", "rekey").expect(0, "Rewrote 3 revisions")
+	p.start("plan", "-detailed-exitcode").expect(0, "")
+
+	check(t, os.Remove(filepath.Join(p.dir, "default.stack.toml")))
+	p.start("plan").expect(1, `different key \(type "aws-kms", not "key"\)`)
+}
