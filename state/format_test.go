@@ -10,14 +10,16 @@ import (
 	"github.com/engine/engine/state/local"
 )
 
+func fixtureEncrypters() map[string]encrypt.Encrypter {
+	return map[string]encrypt.Encrypter{"plain": nil, "key": must(encrypt.NewKey(testKey)), "passphrase": must(encrypt.NewPassphrase("fixture"))}
+}
+
 // The files in testdata/v1 were written once, in format version 1, and are never
 // written again. Each folder holds a snapshot, a journal and a recovery file that
 // together make state.json.
 func TestFormatVersion1StillOpens(t *testing.T) {
 	want := must(os.ReadFile("testdata/v1/state.json"))
-	for name, enc := range map[string]encrypt.Encrypter{
-		"plain": nil, "key": must(encrypt.NewKey(testKey)), "passphrase": must(encrypt.NewPassphrase("fixture")),
-	} {
+	for name, enc := range fixtureEncrypters() {
 		dir := t.TempDir()
 		check(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata/v1", name))))
 		s := &state.Store{Backend: local.New(dir), Encrypter: enc, Stack: "prod"}

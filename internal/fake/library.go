@@ -61,6 +61,12 @@ type Library struct {
 	made    int
 }
 
+// Holding returns a library whose ledger starts as a copy of another's. The IDs
+// that it gives out are far beyond those of a test's first library.
+func Holding(objects map[string]Object) *Library {
+	return &Library{objects: maps.Clone(objects), made: 1 << 20}
+}
+
 // Calls returns how many calls about resources and data sources were made.
 func (l *Library) Calls() int { return int(l.calls.Load()) }
 

@@ -12,8 +12,6 @@ import (
 	"github.com/engine/engine/lang/hclload"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries/install"
-	"github.com/engine/engine/state"
-	"github.com/engine/engine/state/tfstate"
 )
 
 // maxRelocks bounds how often a late version constraint starts compiling again.
@@ -67,7 +65,7 @@ func (p *Project) ScriptOptions(allowMissingInputs bool) (lang.Options, error) {
 		Libraries:          p.resolver,
 		Inputs:             given,
 		Print:              p.opts.UI.Note,
-		ReadState:          p.readOtherState,
+		ReadState:          p.ReadState,
 		ExportHCL:          p.hclFragment,
 		AllowMissingInputs: allowMissingInputs,
 	}
@@ -82,14 +80,6 @@ func (p *Project) moduleOptions(o lang.Options) hclload.Options {
 		Fetcher: &modsource.Fetcher{Dir: p.Dir, Upgrade: p.opts.Upgrade},
 		Warn:    func(d *diag.Diagnostic) { p.opts.UI.Warn(diag.List{d}) },
 	}
-}
-
-func (p *Project) readOtherState(ctx context.Context, url, stack string) (*state.Snapshot, error) {
-	store, err := p.Store(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return tfstate.Finder{Dir: p.Dir, Encrypter: store.Encrypter}.Find(ctx, url, stack)
 }
 
 // guardTerraform refuses to plan a root module from nothing while Terraform has its state.
