@@ -56,7 +56,7 @@ func kmsAndMigration(t *testing.T, s *server) {
 	p := newProject(t, "", chain)
 	p.env = append(p.env, "AWS_ENDPOINT_URL=http://"+s.address)
 	useNewKey := func() string {
-		out, err := kms.NewFromConfig(cfg).CreateKey(t.Context(), &kms.CreateKeyInput{Description: aws.String("state")})
+		out, err := kms.NewFromConfig(cfg).CreateKey(t.Context(), &kms.CreateKeyInput{})
 		check(t, err)
 		id := aws.ToString(out.KeyMetadata.Arn)
 		p.write("default.stack.toml", fmt.Sprintf("[encryption]\ntype = \"aws-kms\"\nkey_id = %q\n", id))

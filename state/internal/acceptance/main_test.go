@@ -32,11 +32,12 @@ func TestMain(m *testing.M) {
 	// Each URL names its server. These settings keep any other out of reach.
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL": "http://127.0.0.1:1", "AWS_REGION": "us-east-1", "AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test",
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_PROFILE": "", "AWS_EC2_METADATA_DISABLED": "true",
+		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_EC2_METADATA_DISABLED": "true",
 		"CHECKPOINT_DISABLE": "1", "ENGINE_PASSPHRASE": "", "GORACE": "atexit_sleep_ms=0",
 	} {
 		os.Setenv(name, value)
 	}
+	os.Unsetenv("AWS_PROFILE")
 	os.Exit(m.Run())
 }
 
