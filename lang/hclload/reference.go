@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/internal/hcleval"
 	"github.com/engine/engine/lang/ir"
 )
 
@@ -75,8 +76,10 @@ func (c *closure) resolveOutput(call string, rest hcl.Traversal, at hcl.Range) {
 	} else if child.id == 0 && len(rest) > 0 {
 		output = stepName(rest[0])
 	}
-	if child.module.cfg.outputs[output] == nil {
+	if d := child.module.cfg.outputs[output]; d == nil {
 		output = "" // not an error yet, since try may be around it
+	} else if note := c.text(c.outputBlock(d).attrs["deprecated"]); note != "" {
+		c.warn(diag.Errorf(hcleval.PosOf(at), "deprecated", "output %q is deprecated: %s", output, note))
 	}
 	c.outputs[call] = append(c.outputs[call], output)
 }
