@@ -3,8 +3,10 @@ package render
 import (
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -191,8 +193,11 @@ func (p schemaPrinter) members(indent string, list []member, markReadOnly bool) 
 	}
 }
 
+// markdownLink matches the links in providers' descriptions, which are shown as their text.
+var markdownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^][]+)\]\((?:https?:/)?/[^()\s]*\)`) })
+
 func (p schemaPrinter) description(indent, s string) {
-	for _, line := range text.Wrap(s, p.width-len(indent)-1) {
+	for _, line := range text.Wrap(markdownLink().ReplaceAllString(s, "$1"), p.width-len(indent)-1) {
 		if line != "" {
 			p.line(indent, p.Paint(text.Faint, line))
 		}

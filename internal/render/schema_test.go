@@ -20,7 +20,7 @@ func TestSchema(t *testing.T) {
 	block := &typecheck.Block{
 		Description: "A database, with a description that is long enough to be wrapped.",
 		Attributes: map[string]*typecheck.Attribute{
-			"name":     {Type: cty.String, Required: true, Description: "Unique in the region."},
+			"name":     {Type: cty.String, Required: true, Description: "Unique in the [region](https://example.test/regions)."},
 			"password": {Type: cty.String, Optional: true, Sensitive: true, WriteOnly: true},
 			"ingress":  {Type: cty.Set(cty.Object(map[string]cty.Type{"ports": cty.List(cty.Number)})), Optional: true, Computed: true},
 			"arn":      {Type: cty.String, Computed: true},

@@ -37,6 +37,7 @@ type Line struct {
 	// Note is a remark beside Text or, if that is empty, in place of folded lines.
 	Note   string
 	Forces bool // the change forces a replacement
+	Closes Op   // that of the line whose bracket this one closes
 }
 
 // Options shape a diff.
@@ -46,9 +47,9 @@ type Options struct {
 	Forces []typecheck.Path
 	// Notes holds a remark for some top-level attributes.
 	Notes map[string]string
-	// Replacing folds changes between null and empty, which the SDKs of providers
-	// report for most unset arguments of a replaced object.
-	Replacing bool
+	// FoldBlanks folds changes between null and empty, which the SDKs of providers
+	// report for most unset arguments when an object is read or replaced.
+	FoldBlanks bool
 }
 
 // Attributes compares two versions of an object, either of which may be null.
@@ -109,6 +110,7 @@ type place struct {
 	suffix string // what follows it
 	note   string
 	forces []typecheck.Path // relative to here
+	member bool             // of a set, so only its values say which one it is
 }
 
 // below returns the place of the part under a key or index.
@@ -125,7 +127,7 @@ func (p place) below(key string) place {
 	return child
 }
 
-func (p place) inside() place { return place{depth: p.depth + 1, forces: p.forces} }
+func (p place) inside() place { return place{depth: p.depth + 1, forces: p.forces, member: p.member} }
 
 func (p place) forcedHere() bool {
 	return slices.ContainsFunc(p.forces, func(path typecheck.Path) bool { return len(path) == 0 })
@@ -137,19 +139,19 @@ func (d *differ) opens(v *value.Value) bool { return v.Keyed() && !d.hides(v) }
 
 // leaf writes a value that takes one line.
 func (d *differ) leaf(at place, op Op, shown string) {
-	d.lines = append(d.lines, Line{op, at.depth, at.label + shown + at.suffix, at.note, len(at.forces) > 0})
+	d.lines = append(d.lines, Line{Op: op, Depth: at.depth, Text: at.label + shown + at.suffix, Note: at.note, Forces: len(at.forces) > 0})
 }
 
 // enclose writes what body writes between an opening and a closing line.
 func (d *differ) enclose(at place, op Op, opening, closing string, body func(place)) {
 	first := len(d.lines)
-	d.lines = append(d.lines, Line{op, at.depth, at.label + opening, at.note, at.forcedHere()})
+	d.lines = append(d.lines, Line{Op: op, Depth: at.depth, Text: at.label + opening, Note: at.note, Forces: at.forcedHere()})
 	body(at.inside())
 	// A path may lead to no line, such as one into a set.
 	if len(at.forces) > 0 && !slices.ContainsFunc(d.lines[first:], func(l Line) bool { return l.Forces }) {
 		d.lines[first].Forces = true
 	}
-	d.lines = append(d.lines, Line{Op: Keep, Depth: at.depth, Text: closing + at.suffix})
+	d.lines = append(d.lines, Line{Op: Keep, Depth: at.depth, Text: closing + at.suffix, Closes: op})
 }
 
 func (d *differ) fold(at place, n int, noun string) {

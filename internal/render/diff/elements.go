@@ -44,7 +44,9 @@ func (d *differ) elements(at place, before, after *value.Value) {
 		case now == nil:
 			d.change(at.element(p.old), old, nil)
 		default:
-			d.change(at.element(p.now), old, now)
+			here := at.element(p.now)
+			here.member = !ordered
+			d.change(here, old, now)
 		}
 	}
 	d.fold(at, folded, "element")
@@ -198,7 +200,7 @@ func traits(v *value.Value) []trait {
 	}
 	var out []trait
 	for i, item := range v.Items {
-		if item.Kind >= value.List && len(item.Items) > 0 || item.Text != "" && item.Text != "false" && item.Text != "0" {
+		if item.Kind != value.Unknown && !item.Zero() {
 			out = append(out, trait{v.Keys[i], item.Sum()})
 		}
 	}

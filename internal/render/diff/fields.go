@@ -24,7 +24,7 @@ func (d *differ) fields(at place, before, after *value.Value) {
 		switch {
 		case len(at.below(key).forces) > 0 || !same(old, now) && (isMap || !d.noise(old, now)):
 			keys, changed[key] = append(keys, key), true
-		case identifies(key, now):
+		case identifies(key, now) || at.member && d.short(now):
 			keys = append(keys, key)
 		case isMap || !now.Empty():
 			folded++
@@ -54,7 +54,15 @@ func (d *differ) fields(at place, before, after *value.Value) {
 
 func (d *differ) noise(old, now *value.Value) bool {
 	blank := func(v *value.Value) bool { return v.Empty() || v.Kind == value.String && v.Text == "" }
-	return d.Replacing && !d.literal && blank(old) && blank(now)
+	return d.FoldBlanks && !d.literal && blank(old) && blank(now)
+}
+
+func (d *differ) short(v *value.Value) bool {
+	if v == nil || v.Zero() {
+		return false
+	}
+	shown, fits := d.inline(v)
+	return fits && len(shown) <= shortList
 }
 
 func identifies(key string, v *value.Value) bool {

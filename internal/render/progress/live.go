@@ -144,10 +144,12 @@ func (t *tracker) row(e runtime.Event, now time.Time, columns int) string {
 }
 
 func (t *tracker) title() string {
-	switch t.phase {
-	case runtime.PhaseApply:
+	switch {
+	case t.draining:
+		return "Stopping"
+	case t.phase == runtime.PhaseApply:
 		return "Applying"
-	case runtime.PhaseRefresh:
+	case t.phase == runtime.PhaseRefresh:
 		return "Refreshing"
 	}
 	return "Planning"

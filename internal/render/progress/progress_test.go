@@ -104,7 +104,7 @@ func TestLiveLeavesOnlyFinishedLines(t *testing.T) {
 		var during string
 		events := play(func() { synctest.Wait(); during = m.String() })
 		Live(&m, events, false, func() (int, int) { return 80, 24 })
-		if want := before + "⠋ Applying  ██████░░░░░░░░░░░░░░  1/3 done, 1 running, 1 failed  12s\n  creating db.slow 12s"; during != want {
+		if want := before + "⠋ Stopping  ██████░░░░░░░░░░░░░░  1/3 done, 1 running, 1 failed  12s\n  creating db.slow 12s"; during != want {
 			t.Errorf("during the run:\n%s", during)
 		}
 		if want := before + "db.slow: created in 12s\nSlowest steps:\n  12s    db.slow"; m.String() != want {

@@ -25,6 +25,7 @@ type tracker struct {
 	phase               runtime.Phase // empty between phases
 	began               time.Time
 	total, done, failed int
+	draining            bool
 	running             map[stepKey]runtime.Event
 	slowest             []runtime.Event
 }
@@ -63,7 +64,11 @@ func (t *tracker) take(e runtime.Event) []string {
 	case runtime.EventOutput:
 		return t.output(e)
 	case runtime.EventDraining:
-		return []string{t.Paint(text.Yellow, "Stopping: "+e.Text+". Waiting for "+text.Count(len(t.running), "running step")+".")}
+		t.draining = true
+		if len(t.running) > 0 {
+			waiting := "Waiting for " + text.Count(len(t.running), "running step")
+			return []string{t.Paint(text.Yellow, "Stopping: "+e.Text+". "+waiting+".")}
+		}
 	case runtime.EventEnd:
 		return t.end()
 	}

@@ -102,7 +102,7 @@ func Change(s *runtime.Step, showSensitive bool) Item {
 	action, _ := Of(s)
 	_, before, after := Values(s)
 	item := Item{Action: action, Name: Name(s.Address, s.Deposed), Notes: notes(s, before, after)}
-	opts := diff.Options{ShowSensitive: showSensitive, Forces: s.Forces, Notes: waits(s), Replacing: s.Decision == runtime.Replace}
+	opts := diff.Options{ShowSensitive: showSensitive, Forces: s.Forces, Notes: waits(s), FoldBlanks: s.Decision == runtime.Replace}
 	switch {
 	case action == Import:
 		item.Lines = diff.ShowAttributes(after, showSensitive)
@@ -127,7 +127,10 @@ func Drift(s *runtime.Step, showSensitive bool) Item {
 	item := Item{Action: DriftOf(s), Name: Name(s.Address, s.Deposed)}
 	if !s.Gone {
 		stored, before, _ := Values(s)
-		item.Lines = diff.Attributes(stored, before, diff.Options{ShowSensitive: showSensitive})
+		item.Lines = diff.Attributes(stored, before, diff.Options{ShowSensitive: showSensitive, FoldBlanks: true})
+		if !slices.ContainsFunc(item.Lines, func(l diff.Line) bool { return l.Op != diff.Keep }) {
+			item.Lines = diff.Attributes(stored, before, diff.Options{ShowSensitive: showSensitive})
+		}
 	}
 	return item
 }

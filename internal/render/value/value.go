@@ -104,6 +104,11 @@ func (v *Value) Sequence() bool { return v != nil && (v.Kind == List || v.Kind =
 // Empty reports whether v is null, absent or a container without elements.
 func (v *Value) Empty() bool { return v.IsNull() || v.Kind >= List && len(v.Items) == 0 }
 
+// Zero reports whether v is empty, "", 0 or false.
+func (v *Value) Zero() bool {
+	return v.Empty() || v.Kind == String && v.Text == "" || v.Kind == Number && v.Text == "0" || v.Kind == Bool && v.Text == "false"
+}
+
 // Get returns the value under key, or nil.
 func (v *Value) Get(key string) *Value {
 	if v == nil {
