@@ -1,4 +1,4 @@
-// Package syntax parses, lifts and formats scripts.
+// Package syntax parses and lifts scripts.
 //
 // Starlark lets no value overload comparisons, truth or loops. [Lift] therefore
 // rewrites a parsed file so that those become calls of hidden built-ins, which

@@ -148,7 +148,13 @@ func (n *Binding) compute(x ir.ExprID, e *ir.Expr) (starlark.Value, error) {
 	case ir.OpMethod:
 		return b.replayMethod(c)
 	case ir.OpBuiltin:
-		return b.builtin(c)
+		if c.Text == "fail" {
+			return nil, b.fail(c)
+		}
+		if v, err := b.reflect(c); v != nil || err != nil {
+			return v, err
+		}
+		return b.apply(c)
 	case ir.OpCall:
 		return b.function(c)
 	case ir.OpUnary, ir.OpBinary, ir.OpSlice, ir.OpOnly:

@@ -1,6 +1,7 @@
 package late
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -103,10 +104,9 @@ func (b *Builder) builtin(c *ops.Call) (starlark.Value, error) {
 		return nil, b.fail(c)
 	case "sorted", "min", "max":
 		return b.order(c)
-	case "getattr", "hasattr":
-		if v, err := b.reflect(c); v != nil || err != nil {
-			return v, err
-		}
+	}
+	if v, err := b.reflect(c); v != nil || err != nil {
+		return v, err
 	}
 	return b.apply(c)
 }
@@ -127,7 +127,7 @@ func (b *Builder) fail(c *ops.Call) error {
 // reflect answers getattr and hasattr where a late value's type or a handle can.
 // Otherwise it returns nil.
 func (b *Builder) reflect(c *ops.Call) (starlark.Value, error) {
-	if len(c.Args) < 2 || len(c.Kwargs) > 0 {
+	if c.Text != "getattr" && c.Text != "hasattr" || len(c.Args) < 2 || len(c.Kwargs) > 0 {
 		return nil, nil
 	}
 	name, plain := c.Args[1].(starlark.String)
@@ -166,7 +166,10 @@ func (b *Builder) order(c *ops.Call) (starlark.Value, error) {
 	if anyPart(source, isSpread) || isSpread(source) {
 		return nil, b.refuse("Pass the list itself, without the *.", "%s cannot take both a key and a late *argument", c.Text)
 	}
-	if _, iterable := source.(starlark.Iterable); !callable || len(c.Args) > 1 || !iterable && !IsLate(source) {
+	if !callable {
+		return nil, fmt.Errorf(`%s: for parameter "key": got %s, want callable`, c.Text, c.Kwargs[at][1].Type())
+	}
+	if _, iterable := source.(starlark.Iterable); len(c.Args) > 1 || !iterable && !IsLate(source) {
 		return b.apply(c) // for the built-in's own error
 	}
 	if err := ops.Iterable(source); err != nil {

@@ -91,7 +91,10 @@ func (c *comprehension) join(r *region) (ir.ExprID, starlark.Value, error) {
 	if err := c.flush(r); err != nil {
 		return 0, nil, err
 	}
-	if len(r.lists) == 1 {
+	switch len(r.lists) {
+	case 0:
+		return c.b.p.List(), ops.Joined(), nil
+	case 1:
 		return r.lists[0], ops.Joined(r.previews...), nil
 	}
 	return c.b.p.AddExpr(ir.Expr{Op: ir.OpConcat, Args: r.lists, Pos: c.b.Pos()}), ops.Joined(r.previews...), nil

@@ -14,7 +14,8 @@ import (
 
 type hardError struct{ error }
 
-func (e hardError) Unwrap() error { return e.error }
+func (e hardError) Unwrap() error          { return e.error }
+func (e hardError) Diagnostics() diag.List { return diag.From(e.error) }
 
 // Hard makes err a compile error even in a late branch, where others wait until
 // the branch is taken.

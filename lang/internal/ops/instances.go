@@ -31,7 +31,7 @@ var ErrTooManyInstances = fmt.Errorf("for_each or count goes over the instance l
 func InstancesOf(v starlark.Value, form ir.Form) (*Instances, error) {
 	top, marks := Top(v)
 	// Terraform lets a count be sensitive.
-	if marks&Ephemeral != 0 || marks != 0 && form != ir.FormCount {
+	if surelyMarked(v) && (marks&Ephemeral != 0 || form != ir.FormCount) {
 		return nil, errSecretKeys()
 	}
 	if top == nil {
@@ -63,6 +63,13 @@ func InstancesOf(v starlark.Value, form ir.Form) (*Instances, error) {
 		return nil, fmt.Errorf("for_each must be a map or a set of strings, not %s", top.Type())
 	}
 	return nil, fmt.Errorf("for_each must be a dict, a list of distinct strings or a count, not %s", top.Type())
+}
+
+// surelyMarked leaves out a computed unknown, which carries the marks of all that may
+// go into it: {k: secret for k in late} has plain keys in the end.
+func surelyMarked(v starlark.Value) bool {
+	top, marks := Top(v)
+	return marks != 0 && (top != nil || Exact(v) && TypeOf(v) != cty.DynamicPseudoType)
 }
 
 func errSecretKeys() error {
@@ -101,9 +108,9 @@ func count(n starlark.Int) (*Instances, error) {
 func (in *Instances) addStrings(seq starlark.Iterable) (*Instances, error) {
 	known := true
 	for elem := range starlark.Elements(seq) {
-		top, marks := Top(elem)
+		top, _ := Top(elem)
 		switch _, isString := top.(starlark.String); {
-		case marks != 0:
+		case surelyMarked(elem):
 			return nil, errSecretKeys()
 		case top == nil:
 			known = false

@@ -96,6 +96,9 @@ func noField(kind, name string, names []string) error {
 // list of one object stands for that object.
 func field(x starlark.Value, name string) (starlark.Value, error) {
 	switch x := x.(type) {
+	case starlark.NoneType:
+		return nil, diag.Errorf(diag.Pos{}, "none-field", "cannot read .%s of None", name).
+			WithHint("An attribute that is not set is None, and so is a node that is not enabled. Write x.%s if x else None.", name)
 	case *starlark.Dict:
 		for _, key := range []string{name, Unescape(name)} {
 			if v, found, _ := x.Get(starlark.String(key)); found {
