@@ -12,7 +12,7 @@ import (
 func Suggest(name string, candidates []string) string {
 	best, limit := "", len(name)/3+2
 	for _, c := range candidates {
-		d := levenshtein.Distance(strings.ToLower(name), strings.ToLower(c), nil)
+		d := distance(strings.ToLower(name), strings.ToLower(c))
 		if d < limit || d == limit && best != "" && c < best {
 			best, limit = c, d
 		}
@@ -21,4 +21,17 @@ func Suggest(name string, candidates []string) string {
 		return ""
 	}
 	return fmt.Sprintf("Did you mean %q?", best)
+}
+
+// distance counts edits, and two neighbours in each other's place as one.
+func distance(a, b string) int {
+	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
+		if a[i] != b[i] {
+			if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+				return 1
+			}
+			break
+		}
+	}
+	return levenshtein.Distance(a, b, nil)
 }

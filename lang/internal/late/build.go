@@ -54,6 +54,9 @@ func (b *Builder) preview(x ir.ExprID) starlark.Value {
 		if known, err := ops.Apply(b.p, x, b.previewAll(e.Args), b.fns); err == nil {
 			v = known
 		}
+		if e.Op == ir.OpConst || e.Op == ir.OpMark {
+			v = ops.Either(v) // it may be a secret, which no compile error must be able to quote
+		}
 	}
 	b.previews[x] = v
 	return v

@@ -174,6 +174,20 @@ func TestPrintShowsNoLateValue(t *testing.T) {
 	}
 }
 
+func TestCompileErrorsCannotQuoteASecretConstant(t *testing.T) {
+	for _, src := range []string{"out = o[secret]", "out = {secret: 1}['hunter']", "out = {secret: 1, secret + '': 2}", "out = fn.tonumber(secret)"} {
+		s := newScript(sample)
+		s.names["secret"] = s.b.Const(cty.StringVal("hunter2").Mark(typecheck.Sensitive))
+		x, err := s.compile(src)
+		if err == nil {
+			_, err = s.eval(x, sample)
+		}
+		if err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s gives %v", src, err)
+		}
+	}
+}
+
 func TestProgramsGrowWithTheScriptNotWithItsValues(t *testing.T) {
 	for _, step := range []string{"x = x + x", "x = [x, x]", "x = (x, x)", "x = {'a': x, 'b': x} if yes else [x, x]", "x = [[x, x] for y in l]"} {
 		s := newScript(sample)
