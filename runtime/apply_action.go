@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/typecheck"
@@ -105,7 +106,7 @@ func markOutputs(s *site, value, config cty.Value) cty.Value {
 		if a := s.schema.Block.Attributes[name.AsString()]; a != nil && (a.Computed && !a.Optional || a.Shadowed) {
 			return v.WithMarks(marks)
 		}
-		if given.HasMarkDeep(typecheck.Ephemeral) {
+		if quick.HasMark(given, typecheck.Ephemeral) {
 			return v.Mark(typecheck.Ephemeral)
 		}
 		return v

@@ -11,6 +11,7 @@ import (
 	"github.com/oklog/ulid/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
@@ -140,7 +141,7 @@ func (a *applier) change(ctx context.Context, i int, ch *change, base state.Obje
 		}
 		return err
 	}
-	if !made.Value.IsWhollyKnown() {
+	if !quick.Known(made.Value) {
 		made.Value = cty.UnknownAsNull(made.Value)
 		err = cmp.Or(err, error(ch.misbehaved("returned an incomplete object", &objchange.Violation{Text: "is still partly unknown"})))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/order"
@@ -146,7 +147,7 @@ func (a *applier) arguments(i int) (s *site, c *conn, config cty.Value, err erro
 	if config, err = a.final.config(s); err != nil {
 		return nil, nil, config, err
 	}
-	if c, err = a.final.conn(s.provider); err == nil && (c == nil || !plain(config).IsWhollyKnown()) {
+	if c, err = a.final.conn(s.provider); err == nil && (c == nil || !quick.Known(config)) {
 		err = s.errorf("plan-mismatch", "its arguments, or its provider's, are still not known")
 	}
 	return s, c, config, err

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 )
 
@@ -45,7 +46,7 @@ func (w *world) condition(s *site, c ir.Condition) (known bool, problems diag.Li
 	switch message, err := w.ev.Value(c.Message, s.frame); {
 	case err != nil:
 		return true, append(at.claim(err), d)
-	case message.ContainsMarked():
+	case quick.Marked(message):
 		d.Detail = "Its message is not shown, because it holds a sensitive value."
 	case message.IsKnown() && !message.IsNull() && message.Type() == cty.String:
 		d.Summary = strings.TrimSpace(message.AsString())

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 )
@@ -73,7 +74,7 @@ func (h host) Call(id ir.ProviderID, name string, args []cty.Value) (cty.Value, 
 		if arg.IsNull() && !param.AllowNull {
 			return cty.NilVal, fmt.Errorf("%s: argument %s must not be null", name, param.Name)
 		}
-		marks, known = append(marks, m), known && (param.AllowUnknown || arg.IsWhollyKnown())
+		marks, known = append(marks, m), known && (param.AllowUnknown || quick.Known(arg))
 	}
 	result := cty.UnknownVal(f.Returns)
 	if known {

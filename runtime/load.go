@@ -4,6 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
@@ -76,7 +77,7 @@ func (r *run) upgrade(s *site, c *conn, old *state.Object) (object libraries.Obj
 	if err == nil {
 		object.Value, err = s.conform(object.Value)
 	}
-	if err == nil && (object.Value.IsNull() || !object.Value.IsWhollyKnown()) {
+	if err == nil && (object.Value.IsNull() || !quick.Known(object.Value)) {
 		err = s.misbehaved("could not decode the stored object", &objchange.Violation{Text: "came back null or partly unknown"})
 	}
 	return object, err
@@ -95,7 +96,7 @@ func (r *run) readObject(s *site, c *conn, prior libraries.Object) (now librarie
 	if err == nil {
 		now.Value, err = s.conform(now.Value)
 	}
-	if err == nil && !now.Value.IsWhollyKnown() {
+	if err == nil && !quick.Known(now.Value) {
 		err = s.misbehaved("read an incomplete object", &objchange.Violation{Text: "is partly unknown"})
 	}
 	return now, err

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
 	"github.com/engine/engine/state"
@@ -39,7 +40,7 @@ func (s *site) encode(base state.Object, value cty.Value, made libraries.Object)
 	base.Binding, base.SchemaVersion = s.provider.binding(s.typ), s.schema.Version
 	base.Attributes, base.Flat, base.Sensitive, base.Private = attributes, nil, sensitive, made.Private
 	base.Identity, base.IdentityVersion = nil, 0
-	if id := made.Identity; s.schema.Identity != nil && id.Type() != cty.NilType && !id.IsNull() && id.IsWhollyKnown() {
+	if id := made.Identity; s.schema.Identity != nil && id.Type() != cty.NilType && !id.IsNull() && quick.Known(id) {
 		base.IdentityVersion = s.schema.IdentityVersion
 		if base.Identity, err = ctyjson.Marshal(id, s.schema.Identity.Type()); err != nil {
 			return nil, s.errorf("provider-inconsistent", "cannot store the identity that %s returned: %v", s.provider, err)
@@ -55,14 +56,14 @@ func (r *run) storedValue(s *site, o *state.Object) (cty.Value, bool) {
 		return cty.NilVal, false
 	}
 	ty := s.schema.Block.Type()
-	v, err := ctyjson.Unmarshal(o.Attributes, ty)
+	v, err := quick.Unmarshal(o.Attributes, ty)
 	if err != nil && s.Address.Kind == stateref.Action {
 		// An action must not run again only because its type has lost a field.
 		var fields map[string]json.RawMessage
 		if json.Unmarshal(o.Attributes, &fields) == nil {
 			maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return !ty.HasAttribute(name) })
 			kept, _ := json.Marshal(fields)
-			v, err = ctyjson.Unmarshal(kept, ty)
+			v, err = quick.Unmarshal(kept, ty)
 		}
 	}
 	if err != nil || v.IsNull() {
@@ -82,7 +83,7 @@ func (s *site) existing(value cty.Value, o *state.Object) libraries.Object {
 	object := libraries.Object{Value: plain(value), Private: o.Private}
 	if s.schema.Identity != nil && len(o.Identity) > 0 {
 		// The plan stored it for this schema; one that does not fit is left out.
-		if identity, err := ctyjson.Unmarshal(o.Identity, s.schema.Identity.Type()); err == nil {
+		if identity, err := quick.Unmarshal(o.Identity, s.schema.Identity.Type()); err == nil {
 			object.Identity = identity
 		}
 	}

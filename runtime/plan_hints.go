@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 )
@@ -102,7 +103,7 @@ func knownArguments(s *site, after cty.Value) []string {
 	var names []string
 	for name, v := range plain(after).AsValueMap() {
 		given := slices.ContainsFunc(s.node.Args, func(arg ir.Arg) bool { return arg.Name == name })
-		if given && v.IsWhollyKnown() {
+		if given && quick.Known(v) {
 			names = append(names, name)
 		}
 	}

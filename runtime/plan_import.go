@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/stateref"
@@ -79,7 +80,7 @@ func (p *planner) importTargets(s *site, im ir.Import) (map[stateref.Address]lib
 		return nil, err
 	}
 	p.secrets.note(list)
-	if list = plain(list); !list.IsWhollyKnown() {
+	if list = plain(list); !quick.Known(list) {
 		return nil, errUnknownImport
 	}
 	targets := map[stateref.Address]libraries.ImportRequest{}

@@ -4,6 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
@@ -105,7 +106,7 @@ func (p *planner) decideObject(v *vertex) error {
 	}
 	v.conn = p.at(providerVertex, int32(s.provider.id), nil).conn
 	step.Binding, step.SchemaVersion = s.provider.binding(s.typ), s.schema.Version
-	if !plain(config).IsWhollyKnown() {
+	if !quick.Known(config) {
 		step.Waits = p.waitsByArgument(s, plain(config))
 	}
 	switch s.node.Kind {

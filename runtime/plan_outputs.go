@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/typecheck"
@@ -70,9 +71,9 @@ func (w *world) output(out *ir.Output) (cty.Value, error) {
 	switch {
 	case err != nil:
 		return cty.NilVal, at.claim(err)
-	case v.HasMarkDeep(typecheck.Ephemeral):
+	case quick.HasMark(v, typecheck.Ephemeral):
 		return cty.NilVal, at.errorf(nil, "ephemeral", "an output cannot hold an ephemeral value, since outputs are stored")
-	case out.Sensitive || v.ContainsMarked():
+	case out.Sensitive || quick.Marked(v):
 		return plain(v).Mark(typecheck.Sensitive), nil
 	}
 	return v, nil
@@ -86,7 +87,7 @@ func outputChange(name string, before typecheck.Value, after cty.Value) OutputCh
 		change.Decision = NoOp
 	case before.IsZero():
 		change.Decision = Create
-	case before.ContainsMarked() == after.ContainsMarked() && digest(plain(before.Value)) == digest(plain(after)):
+	case quick.Marked(before.Value) == quick.Marked(after) && digest(plain(before.Value)) == digest(plain(after)):
 		change.Decision = NoOp
 	}
 	return change
@@ -123,7 +124,7 @@ func (r *run) storedOutputs(changes []OutputChange) map[string]state.Output {
 		switch {
 		case c.Decision == Destroy:
 			delete(outputs, c.Name)
-		case c.Decision == Deferred || !plain(c.After.Value).IsWhollyKnown():
+		case c.Decision == Deferred || !quick.Known(c.After.Value):
 			continue
 		case c.Decision == NoOp && exists && (!declared || was.Description == description):
 			continue

@@ -3,6 +3,7 @@ package runtime
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
 	"github.com/engine/engine/state"
@@ -12,7 +13,7 @@ import (
 // later says why v cannot be read or opened while planning, if it cannot.
 func (p *planner) later(v *vertex, config cty.Value) (Cause, string) {
 	switch {
-	case !plain(config).IsWhollyKnown():
+	case !quick.Known(config):
 		return CauseUnknownConfig, "its arguments are not known until apply"
 	case v.pending:
 		if waits := p.waitsOf(v.needs); len(waits) > 0 {

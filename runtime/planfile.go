@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/sched"
 	"github.com/engine/engine/stateref"
@@ -99,7 +100,7 @@ func (t *typeTable) seal(step *Step, v cty.Value) (*sealedValue, error) {
 	if v.Type() == cty.NilType {
 		return nil, nil
 	}
-	if v.HasMarkDeep(typecheck.Ephemeral) {
+	if quick.HasMark(v, typecheck.Ephemeral) {
 		return nil, errors.New("it holds an ephemeral value")
 	}
 	v, sensitive := typecheck.Unmark(v)
@@ -191,7 +192,7 @@ func (p *PlanFile) wellFormed() bool {
 func (p *PlanFile) HasSecrets() bool {
 	secret := func(values ...cty.Value) bool {
 		return slices.ContainsFunc(values, func(v cty.Value) (found bool) {
-			if v.Type() != cty.NilType && v.ContainsMarked() {
+			if v.Type() != cty.NilType && quick.Marked(v) {
 				eachSecret(v, false, func(string) { found = true })
 			}
 			return found

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
 	"github.com/engine/engine/typecheck"
@@ -76,7 +77,7 @@ func ignoring(s *site, prior, config cty.Value) cty.Value {
 // ignored, or computed from a secret long ago.
 func (r *run) markPlanned(s *site, v, config, before cty.Value) cty.Value {
 	marked := markResult(s.schema.Block, v, config)
-	if before.ContainsMarked() {
+	if quick.Marked(before) {
 		was, paths := typecheck.Unmark(before)
 		paths = slices.DeleteFunc(paths, func(p typecheck.Path) bool {
 			return !objchange.SameAt(was, v, p) || !ignores(s, p) && objchange.SameAt(plain(config), v, p)

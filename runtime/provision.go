@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/state"
@@ -57,7 +58,7 @@ func (w *world) storableOnDestroy(s *site) ([]state.Provisioner, error) {
 	commands, err := w.commands(s, provisioners(s.node, true))
 	var stored []state.Provisioner
 	for _, c := range commands {
-		if !c.config.HasMarkDeep(typecheck.Ephemeral) {
+		if !quick.HasMark(c.config, typecheck.Ephemeral) {
 			stored = append(stored, state.Provisioner{Binding: c.site.provider.binding(c.site.typ), Config: typecheck.Value{Value: c.config}, Continue: c.tolerated})
 		}
 	}
@@ -91,7 +92,7 @@ func (a *applier) provisionDestroy(ctx context.Context, s *site, old *state.Obje
 	}
 	if declared, _ := a.prior.siteAt(s.Address); declared != nil && s.Deposed == "" {
 		commands, err := a.prior.commands(declared, provisioners(declared.node, true))
-		if err == nil && !slices.ContainsFunc(commands, func(c command) bool { return !plain(c.config).IsWhollyKnown() }) {
+		if err == nil && !slices.ContainsFunc(commands, func(c command) bool { return !quick.Known(c.config) }) {
 			return a.runCommands(ctx, commands)
 		}
 		if len(old.OnDestroy) == 0 {

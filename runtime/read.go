@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
 	"github.com/engine/engine/stateref"
@@ -20,7 +21,7 @@ func (w *world) fetch(s *site) (cty.Value, error) {
 		return cty.NilVal, err
 	}
 	c, err := w.conn(s.provider)
-	if err != nil || c == nil || !plain(config).IsWhollyKnown() {
+	if err != nil || c == nil || !quick.Known(config) {
 		return s.unknown(), err
 	}
 	if s.node.Kind == stateref.Ephemeral {
@@ -73,7 +74,7 @@ func (r *run) complete(s *site, v, config cty.Value) (cty.Value, error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
-	if v.IsNull() || !v.IsWhollyKnown() {
+	if v.IsNull() || !quick.Known(v) {
 		return cty.NilVal, s.misbehaved("returned no complete result", &objchange.Violation{Text: "is null or partly unknown"})
 	}
 	v = markResult(s.schema.Block, v, config)

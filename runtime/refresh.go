@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/funcs"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/order"
@@ -119,7 +120,7 @@ func (r *run) refreshOutputs() []OutputChange {
 			d.Summary = "not updated: " + d.Summary
 			r.warn(d)
 		}
-		if err == nil && plain(v).IsWhollyKnown() {
+		if err == nil && quick.Known(v) {
 			changes = append(changes, outputChange(out.Name, r.snap.Outputs[out.Name].Value, v))
 		}
 	}

@@ -1,5 +1,17 @@
 package runtime_test
 
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
+	"testing"
+	"time"
+
+	"github.com/engine/engine/runtime"
+	"github.com/engine/engine/state"
+)
+
 // shapes are scripts of N resources.
 var shapes = []struct{ name, script string }{
 	{"wide", `
@@ -82,4 +94,23 @@ func BenchmarkSlowBackend(b *testing.B) {
 		ratio = float64(result.Elapsed) / float64(floor)
 	}
 	b.ReportMetric(ratio, "x-calls")
+}
+
+type slowBackend struct{ state.Backend }
+
+func (b slowBackend) Lock(ctx context.Context, holder state.Holder) (state.Lock, error) {
+	lock, err := b.Backend.Lock(ctx, holder)
+	return slowLock{lock}, err
+}
+
+type slowLock struct{ state.Lock }
+
+func (l slowLock) Append(ctx context.Context, segment []byte) error {
+	time.Sleep(20 * time.Millisecond)
+	return l.Lock.Append(ctx, segment)
+}
+
+func (l slowLock) Commit(ctx context.Context, revision string, snapshot []byte) error {
+	time.Sleep(20 * time.Millisecond)
+	return l.Lock.Commit(ctx, revision, snapshot)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -29,7 +30,7 @@ type secrets struct {
 }
 
 func (s *secrets) note(v cty.Value) {
-	if !v.ContainsMarked() {
+	if !quick.Marked(v) {
 		return
 	}
 	s.mu.Lock()
@@ -106,7 +107,7 @@ func (s *secrets) build() *strings.Replacer {
 // markResult puts on a provider's answer the marks that it cannot carry: those of
 // the schema, those of config, and those of computed values that repeat a secret.
 func markResult(b *typecheck.Block, v, config cty.Value) cty.Value {
-	if v.IsNull() || !v.IsKnown() || !config.ContainsMarked() {
+	if v.IsNull() || !v.IsKnown() || !quick.Marked(config) {
 		return b.MarkSensitive(v)
 	}
 	_, paths := typecheck.Unmark(b.ClearWriteOnly(config))
@@ -133,7 +134,7 @@ func repeats(text string, secrets []string) bool {
 }
 
 func plain(v cty.Value) cty.Value {
-	if v.ContainsMarked() {
+	if quick.Marked(v) {
 		v, _ = v.UnmarkDeep()
 	}
 	return v
@@ -144,7 +145,7 @@ func withoutEphemeral(v cty.Value) cty.Value {
 	if v.HasMark(typecheck.Ephemeral) {
 		return cty.NullVal(v.Type())
 	}
-	if !v.HasMarkDeep(typecheck.Ephemeral) {
+	if !quick.HasMark(v, typecheck.Ephemeral) {
 		return v
 	}
 	v, marks := v.Unmark()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/typecheck"
 )
@@ -101,11 +102,11 @@ func (w *world) triggerValues(s *site) ([]string, error) {
 }
 
 func triggerDigest(s *site, v cty.Value) (string, error) {
-	if v.HasMarkDeep(typecheck.Ephemeral) {
+	if quick.HasMark(v, typecheck.Ephemeral) {
 		return "", s.errorf("ephemeral", "a trigger cannot hold an ephemeral value, since its digest is stored").
 			WithHint("Trigger on a version number that you raise when the value changes.")
 	}
-	if v = plain(v); !v.IsWhollyKnown() {
+	if v = plain(v); !quick.Known(v) {
 		return "", nil
 	}
 	return digest(v), nil

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/eval"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
@@ -39,7 +40,7 @@ func (r *run) newWorld(value func(*world, ir.NodeID, *ir.Frame) (cty.Value, erro
 func (w *world) conn(p *provider) (*conn, error) {
 	return w.conns.get(p, func() (*conn, error) {
 		config, err := w.providerConfig(p)
-		if err != nil || !plain(config).IsWhollyKnown() {
+		if err != nil || !quick.Known(config) {
 			return nil, err
 		}
 		return p.connect(config), nil
@@ -84,7 +85,7 @@ func (w *world) decode(b *typecheck.Block, args []ir.Arg, frame *ir.Frame, hcl b
 func (w *world) config(s *site) (cty.Value, error) {
 	n, b := s.node, s.schema.Block
 	config, err := w.decode(b, n.Args, s.frame, n.HCL, s.place)
-	if err != nil || n.Kind == stateref.Ephemeral || n.Lifecycle.Always || n.Lifecycle.Trigger != 0 || !config.HasMarkDeep(typecheck.Ephemeral) {
+	if err != nil || n.Kind == stateref.Ephemeral || n.Lifecycle.Always || n.Lifecycle.Trigger != 0 || !quick.HasMark(config, typecheck.Ephemeral) {
 		return config, err
 	}
 	stored := config

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/quick"
 )
 
 // A Mark is a cty mark that follows a value through every expression.
@@ -19,7 +21,7 @@ const (
 
 // Unmark returns v without any mark, and the sorted paths of its sensitive parts.
 func Unmark(v cty.Value) (cty.Value, []Path) {
-	if !v.ContainsMarked() {
+	if !quick.Marked(v) {
 		return v, nil
 	}
 	plain, marks := v.UnmarkDeepWithPaths()

@@ -7,6 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
+
+	"github.com/engine/engine/internal/quick"
 )
 
 // A Value is a cty value that survives JSON with its type, unknowns and
@@ -26,7 +28,7 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	if v.IsZero() {
 		return []byte("null"), nil
 	}
-	if v.HasMarkDeep(Ephemeral) {
+	if quick.HasMark(v.Value, Ephemeral) {
 		return nil, errors.New("an ephemeral value cannot be stored")
 	}
 	plain, sensitive := Unmark(v.Value)

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
@@ -31,7 +31,7 @@ func (*provider) Stop(context.Context) error                                    
 func (*provider) Close() error                                                    { return nil }
 
 func (*provider) Configure(_ context.Context, config cty.Value) libraries.Diagnostics {
-	if !config.IsWhollyKnown() {
+	if !quick.Known(config) {
 		return failure("configured with an unknown value")
 	}
 	return nil
@@ -44,7 +44,7 @@ func (p *provider) Validate(context.Context, stateref.Kind, string, cty.Value) l
 
 func (p *provider) Upgrade(_ context.Context, _ string, stored libraries.Stored) (libraries.Object, libraries.Diagnostics) {
 	p.work()
-	v, err := ctyjson.Unmarshal(stored.Attributes, thing.Block.Type())
+	v, err := quick.Unmarshal(stored.Attributes, thing.Block.Type())
 	if err != nil {
 		return libraries.Object{}, failure(err.Error())
 	}

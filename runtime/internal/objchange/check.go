@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -59,7 +60,7 @@ func checkAttribute(a *typecheck.Attribute, prior, config, planned cty.Value) *V
 		return nil
 	case a.Nested != nil:
 		return checkNested(a.Nested, prior, config, planned)
-	case !config.IsWhollyKnown() && unrefined(planned).RawEquals(unrefined(config)):
+	case !quick.Known(config) && unrefined(planned).RawEquals(unrefined(config)):
 		return nil
 	case config.IsNull() && planned.IsNull(), !config.IsKnown() && !planned.IsKnown(), Same(config, planned):
 		return nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -81,7 +82,7 @@ func lookup(v cty.Value, path cty.Path) (cty.Value, bool) {
 // Same reports whether a and b are known to be equal.
 func Same(a, b cty.Value) bool {
 	if a.RawEquals(b) {
-		return a.IsWhollyKnown()
+		return quick.Known(a)
 	}
 	equal := a.Equals(b)
 	return equal.IsKnown() && equal.True()

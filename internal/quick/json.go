@@ -1,0 +1,97 @@
+package quick
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+)
+
+// Unmarshal is cty's json.Unmarshal, which starts a new decoder for every part of
+// a value. Anything unusual, errors included, is left to that.
+func Unmarshal(data []byte, ty cty.Type) (cty.Value, error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var tree any
+	if decoder.Decode(&tree) == nil && int(decoder.InputOffset()) == len(data) {
+		if v, ok := build(tree, ty); ok {
+			return v, nil
+		}
+	}
+	return ctyjson.Unmarshal(data, ty)
+}
+
+func build(tree any, ty cty.Type) (cty.Value, bool) {
+	switch node := tree.(type) {
+	case nil:
+		return cty.NullVal(ty), true
+	case string:
+		return cty.StringVal(node), ty == cty.String
+	case bool:
+		return cty.BoolVal(node), ty == cty.Bool
+	case json.Number:
+		v, err := cty.ParseNumberVal(string(node))
+		return v, err == nil && ty == cty.Number
+	case []any:
+		return buildSequence(node, ty)
+	case map[string]any:
+		if ty.IsObjectType() {
+			return buildObject(node, ty)
+		}
+		return buildMap(node, ty)
+	}
+	return cty.NilVal, false
+}
+
+func buildSequence(nodes []any, ty cty.Type) (_ cty.Value, ok bool) {
+	if !ty.IsListType() && !ty.IsSetType() {
+		return cty.NilVal, false
+	}
+	items := make([]cty.Value, len(nodes))
+	for i, node := range nodes {
+		if items[i], ok = build(node, ty.ElementType()); !ok {
+			return cty.NilVal, false
+		}
+	}
+	switch {
+	case len(items) == 0 && ty.IsListType():
+		return cty.ListValEmpty(ty.ElementType()), true
+	case len(items) == 0:
+		return cty.SetValEmpty(ty.ElementType()), true
+	case ty.IsListType():
+		return cty.ListVal(items), true
+	}
+	return cty.SetVal(items), true
+}
+
+func buildObject(nodes map[string]any, ty cty.Type) (_ cty.Value, ok bool) {
+	types := ty.AttributeTypes()
+	fields, used := make(map[string]cty.Value, len(types)), 0
+	for name, fieldType := range types {
+		node, given := nodes[name]
+		if fields[name], ok = build(node, fieldType); !ok {
+			return cty.NilVal, false
+		}
+		if given {
+			used++
+		}
+	}
+	return cty.ObjectVal(fields), used == len(nodes)
+}
+
+func buildMap(nodes map[string]any, ty cty.Type) (_ cty.Value, ok bool) {
+	if !ty.IsMapType() {
+		return cty.NilVal, false
+	}
+	if len(nodes) == 0 {
+		return cty.MapValEmpty(ty.ElementType()), true
+	}
+	entries := make(map[string]cty.Value, len(nodes))
+	for key, node := range nodes {
+		if entries[key], ok = build(node, ty.ElementType()); !ok {
+			return cty.NilVal, false
+		}
+	}
+	return cty.MapVal(entries), true
+}
