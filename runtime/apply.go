@@ -102,10 +102,17 @@ func (a *applier) write(record state.Record) error {
 	return err
 }
 
-// record is write for a step, whose worker goes on with another meanwhile. The
-// record is handed over even if the backend has failed, for the recovery file.
-func (a *applier) record(record state.Record) (err error) {
-	a.sched.Aside(func() { err = cmp.Or(a.begun(), a.write(record)) })
+// record is write for a step. The record is handed over even if the backend has
+// failed, for the recovery file.
+func (a *applier) record(record state.Record) error { return cmp.Or(a.begun(), a.write(record)) }
+
+// conclude is record for the last write of a step that succeeded. Its worker goes
+// on with another step meanwhile, unless the next holder of a lock will want it.
+func (a *applier) conclude(step *Step, record state.Record) (err error) {
+	if a.lockOf(step) != "" {
+		return a.record(record)
+	}
+	a.sched.Aside(func() { err = a.record(record) })
 	return err
 }
 

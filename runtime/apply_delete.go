@@ -21,7 +21,7 @@ func (a *applier) applyDelete(i int) error {
 		put.Deposed = a.deposedKey()
 	}
 	if step.Decision == Forget || step.Retain {
-		return a.record(state.Record{Puts: []state.Put{put}})
+		return a.conclude(step, state.Record{Puts: []state.Put{put}})
 	}
 	s, c, err := a.deleter(slot, step, old)
 	if err != nil {
@@ -53,6 +53,7 @@ func (a *applier) applyDelete(i int) error {
 		}
 	case err == nil:
 		record.Puts = []state.Put{put}
+		return errors.Join(overdue(ctx, s), a.conclude(step, record))
 	}
 	return errors.Join(overdue(ctx, s), err, a.record(record))
 }

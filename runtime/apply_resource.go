@@ -191,10 +191,14 @@ func (a *applier) store(ctx context.Context, i int, ch *change, base state.Objec
 	base.OnDestroy, problem = a.final.storableOnDestroy(ch.site)
 	base.Tainted = len(commands) > 0
 	object, err := ch.encode(base, value, made)
-	if err == nil {
-		err = a.record(a.outcomeRecord(step, object, intent))
+	if err != nil {
+		return err
 	}
-	if err = errors.Join(problem, err); err != nil || len(commands) == 0 {
+	record := a.outcomeRecord(step, object, intent)
+	if problem == nil && len(commands) == 0 {
+		return a.conclude(step, record)
+	}
+	if err := errors.Join(problem, a.record(record)); err != nil {
 		return err
 	}
 	if err := a.provision(ctx, ch.site, commands); err != nil {

@@ -79,18 +79,24 @@ func (a *applier) execute(ops *order.Order) error {
 
 func (a *applier) limits(step *Step) []*sched.Limit {
 	limits := a.pool.byBinding[[2]string{step.Binding.Library, step.Binding.Alias}].limits()
-	id := step.Node
-	if id == 0 {
-		id = a.declared.sibling(step.Address)
-	}
-	if id != 0 && a.program.Node(id).Lifecycle.Lock != "" {
-		name := a.program.Node(id).Lifecycle.Lock
+	if name := a.lockOf(step); name != "" {
 		if a.locks[name] == nil {
 			a.locks[name] = sched.NewLimit(1)
 		}
 		limits = append(limits, a.locks[name])
 	}
 	return limits
+}
+
+func (a *applier) lockOf(step *Step) string {
+	id := step.Node
+	if id == 0 {
+		id = a.declared.sibling(step.Address)
+	}
+	if id == 0 {
+		return ""
+	}
+	return a.program.Node(id).Lifecycle.Lock
 }
 
 // operate runs one operation of step i. One without a decision sends no events.
@@ -200,7 +206,7 @@ func (a *applier) settle(i int) error {
 	if object.OnDestroy, err = a.final.storableOnDestroy(s); err != nil || sameObject(old, &object) {
 		return err
 	}
-	return a.record(state.Record{Puts: []state.Put{{Address: s.Address, Object: &object}}})
+	return a.conclude(a.plan.Steps[i], state.Record{Puts: []state.Put{{Address: s.Address, Object: &object}}})
 }
 
 func (a *applier) applyRead(i int) error {
@@ -214,7 +220,7 @@ func (a *applier) applyRead(i int) error {
 	}
 	object, err := s.encode(state.Object{Applied: applied(s, c, config)}, value, libraries.Object{})
 	if err == nil {
-		err = a.record(state.Record{Puts: []state.Put{{Address: s.Address, Object: object}}})
+		err = a.conclude(a.plan.Steps[i], state.Record{Puts: []state.Put{{Address: s.Address, Object: object}}})
 	}
 	if err != nil {
 		return err

@@ -64,8 +64,7 @@ type Scheduler struct {
 	quiet    sync.Cond
 	workers  int
 	busy     int // tasks that hold a worker
-	aside    int // tasks inside Aside, or waiting to come back
-	resuming []chan struct{}
+	aside    int // tasks inside Aside
 	ready    []*Task
 	urgent   []*Task // woken from a limit
 	started  bool
@@ -116,8 +115,9 @@ func (s *Scheduler) Draining() bool {
 	return s.draining
 }
 
-// Aside, called from a task, lends its worker to another task while wait runs.
-// Fewer than twice the workers' number of tasks are ever under way.
+// Aside, called from a task whose work is all but done, lends its worker to another
+// while wait runs. The task then finishes without waiting for a worker. Fewer than
+// twice the workers' number of tasks are ever under way.
 func (s *Scheduler) Aside(wait func()) {
 	s.mu.Lock()
 	s.busy--
@@ -125,12 +125,10 @@ func (s *Scheduler) Aside(wait func()) {
 	s.dispatch()
 	s.mu.Unlock()
 	defer func() {
-		turn := make(chan struct{})
 		s.mu.Lock()
-		s.resuming = append(s.resuming, turn)
-		s.dispatch()
-		s.mu.Unlock()
-		<-turn
+		defer s.mu.Unlock()
+		s.busy++
+		s.aside--
 	}()
 	wait()
 }
@@ -179,17 +177,8 @@ func (s *Scheduler) release(tasks []*Task) {
 }
 
 func (s *Scheduler) dispatch() {
-	s.resume()
 	for t := s.take(); t != nil; t = s.take() {
 		go s.work(t)
-	}
-}
-
-func (s *Scheduler) resume() {
-	for ; len(s.resuming) > 0 && s.busy < s.workers; s.resuming = s.resuming[1:] {
-		s.busy++
-		s.aside--
-		close(s.resuming[0])
 	}
 }
 
@@ -252,7 +241,6 @@ func (s *Scheduler) work(t *Task) {
 		}
 		s.wait(t)
 		s.busy--
-		s.resume()
 		t = s.take()
 		s.dispatch()
 		if s.busy+s.aside == 0 {
