@@ -4,19 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/oklog/ulid/v2"
 	"github.com/zclconf/go-cty/cty"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/engine/engine/internal/quick"
-	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
+	"github.com/engine/engine/runtime/internal/sched"
 	"github.com/engine/engine/state"
-	"github.com/engine/engine/stateref"
 )
 
 // A change is a create or update that was planned again with its final arguments.
@@ -28,8 +26,8 @@ type change struct {
 	proposal *proposal
 }
 
-// replan plans step i again, and holds the result to what was reviewed.
-func (a *applier) replan(i int) (*change, error) {
+// validated returns the change of step i with its final arguments, yet to be planned.
+func (a *applier) validated(i int) (*change, error) {
 	step := a.plan.Steps[i]
 	s, c, config, err := a.arguments(i)
 	if err == nil {
@@ -42,30 +40,38 @@ func (a *applier) replan(i int) (*change, error) {
 	if step.Decision == Update {
 		ch.prior = s.existing(step.Before, a.snap.Object(s.Address, ""))
 	}
-	if ch.proposal, err = a.final.propose(s, c, ch.prior, config); err != nil {
-		return nil, err
+	return ch, nil
+}
+
+// replan plans ch again, and holds the result to what was reviewed.
+func (a *applier) replan(step *Step, ch *change) (err error) {
+	if ch.proposal, err = a.final.propose(ch.site, ch.conn, ch.prior, ch.config); err != nil {
+		return err
 	}
 	v := objchange.Compatible(plain(step.After), ch.proposal.Value)
 	if forces := ch.proposal.forces; len(forces) > 0 {
 		v = &objchange.Violation{Path: cty.Path(forces[0]), Text: "now forces a replacement"}
 	}
 	if v != nil {
-		d := s.place().errorf(v.Path, "plan-mismatch", "with its final arguments, the change differs from the reviewed plan")
+		d := ch.place().errorf(v.Path, "plan-mismatch", "with its final arguments, the change differs from the reviewed plan")
 		d.Detail = a.secrets.redact(v.Error())
-		return nil, d.WithHint("It was not made. Make a new plan; if this happens again, report it to the provider's maintainers.")
+		return d.WithHint("It was not made. Make a new plan; if this happens again, report it to the provider's maintainers.")
 	}
-	return ch, nil
+	return nil
 }
 
 // rehearse lets the provider refuse a replacement while the old object still exists.
 func (a *applier) rehearse(i int) error {
-	_, err := a.replan(i)
-	return err
+	ch, err := a.validated(i)
+	if err != nil {
+		return err
+	}
+	return a.replan(a.plan.Steps[i], ch)
 }
 
 func (a *applier) applyWrite(i int) error {
 	step := a.plan.Steps[i]
-	ch, err := a.replan(i)
+	ch, err := a.validated(i)
 	if err != nil {
 		return err
 	}
@@ -75,18 +81,46 @@ func (a *applier) applyWrite(i int) error {
 	if base.Triggers, err = a.final.triggersSeen(ch.site, step); err != nil {
 		return err
 	}
+	intent, err := a.replanAndIntend(step, ch)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := a.deadline(ch.site)
 	defer cancel()
 	if ch.proposal.same {
-		err = a.store(ctx, i, ch, base, ch.prior, "")
+		err = a.store(ctx, i, ch, base, ch.prior, intent)
 	} else {
-		err = a.change(ctx, i, ch, base)
+		err = a.change(ctx, i, ch, base, intent)
 	}
 	if err = errors.Join(overdue(ctx, ch.site), err); err != nil {
 		return err
 	}
 	_, err = a.final.check(ch.site, ch.node.Post)
 	return err
+}
+
+// replanAndIntend writes the intent while the provider plans, so that a slow
+// backend costs no time. It closes the intent again if the plan is refused.
+func (a *applier) replanAndIntend(step *Step, ch *change) (intent string, err error) {
+	var writing errgroup.Group
+	writing.Go(func() error {
+		return sched.Recover(func() (err error) {
+			intent, err = a.intend(ch.site, ch.operation())
+			return err
+		})
+	})
+	refused := sched.Recover(func() error { return a.replan(step, ch) })
+	if err = writing.Wait(); err == nil && refused != nil {
+		_ = a.record(state.Record{Close: []string{intent}}) // a failure is kept in a.lost
+	}
+	return intent, cmp.Or(refused, err)
+}
+
+func (ch *change) operation() state.Operation {
+	if ch.prior.Value.IsNull() {
+		return state.Create
+	}
+	return state.Update
 }
 
 // intend makes an intent durable, with puts, and returns its ID.
@@ -115,26 +149,14 @@ func (a *applier) call(ctx context.Context, s *site, c *conn, req libraries.Appl
 	return reply, (heard || !asked) && invalid == nil, errors.Join(err, invalid)
 }
 
-func (a *applier) change(ctx context.Context, i int, ch *change, base state.Object) error {
-	op := state.Update
-	if ch.prior.Value.IsNull() {
-		op = state.Create
-	}
-	meta, err := a.final.meta(ch.site)
-	if err != nil {
-		return err
-	}
-	intent, err := a.intend(ch.site, op)
-	if err != nil {
-		return err
-	}
-	req := libraries.ApplyRequest{Type: ch.typ, Prior: ch.prior.Value, Planned: ch.proposal.Object, Config: plain(ch.config), Meta: meta}
+func (a *applier) change(ctx context.Context, i int, ch *change, base state.Object, intent string) error {
+	req := libraries.ApplyRequest{Type: ch.typ, Prior: ch.prior.Value, Planned: ch.proposal.Object, Config: plain(ch.config), Meta: ch.proposal.meta}
 	reply, heard, err := a.call(ctx, ch.site, ch.conn, req)
 	made := reply.New
 	if made.Value.IsNull() {
 		if err == nil {
 			// It claims success, so something may exist; the intent stays open.
-			return ch.misbehaved("returned no object", &objchange.Violation{Text: "is null after a successful " + string(op)})
+			return ch.misbehaved("returned no object", &objchange.Violation{Text: "is null after a successful " + string(ch.operation())})
 		}
 		if heard {
 			_ = a.record(state.Record{Close: []string{intent}}) // a failure is kept in a.lost
@@ -155,72 +177,3 @@ func (a *applier) change(ctx context.Context, i int, ch *change, base state.Obje
 	}
 	return errors.Join(err, a.storePartial(i, ch, base, made, intent))
 }
-
-// storePartial records what a failed change left: a tainted object, or one that may
-// now use both its old dependencies and its new ones.
-func (a *applier) storePartial(i int, ch *change, base state.Object, made libraries.Object, intent string) error {
-	step := a.plan.Steps[i]
-	value := a.markPlanned(ch.site, made.Value, ch.config, step.Before)
-	if step.Decision == Update {
-		old := *a.snap.Object(ch.Address, "")
-		deps := slices.Concat(old.Dependencies, base.Dependencies)
-		slices.SortFunc(deps, stateref.Address.Compare)
-		base, base.Dependencies = old, slices.Compact(deps)
-	} else {
-		base.Tainted = true
-	}
-	base.Applied = ""
-	object, err := ch.encode(base, value, made)
-	if err != nil {
-		return err
-	}
-	return a.record(a.outcomeRecord(step, object, intent))
-}
-
-// store records a successful change, and runs the provisioners of a create. Until
-// they have finished the object is tainted, so that a crash among them is not forgotten.
-func (a *applier) store(ctx context.Context, i int, ch *change, base state.Object, made libraries.Object, intent string) error {
-	step := a.plan.Steps[i]
-	before, commands := step.Before, []ir.Provisioner(nil)
-	if step.Decision != Update {
-		before, commands = ch.null(), provisioners(ch.node, false)
-	}
-	value := a.markPlanned(ch.site, made.Value, ch.config, before)
-	a.outcomes[i].value = value
-	var problem error
-	base.OnDestroy, problem = a.final.storableOnDestroy(ch.site)
-	base.Tainted = len(commands) > 0
-	object, err := ch.encode(base, value, made)
-	if err != nil {
-		return err
-	}
-	record := a.outcomeRecord(step, object, intent)
-	if problem == nil && len(commands) == 0 {
-		return a.conclude(step, record)
-	}
-	if err := errors.Join(problem, a.record(record)); err != nil {
-		return err
-	}
-	if err := a.provision(ctx, ch.site, commands); err != nil {
-		return err
-	}
-	finished := *object
-	finished.Tainted = false
-	return a.record(state.Record{Puts: []state.Put{{Address: ch.Address, Object: &finished}}})
-}
-
-// outcomeRecord stores a step's new object. In a create-first replacement the same
-// record deposes the old one, so neither is ever out of state.
-func (a *applier) outcomeRecord(step *Step, object *state.Object, intent string) state.Record {
-	record := state.Record{Puts: []state.Put{{Address: step.Address, Object: object}}}
-	if step.Decision == Replace && step.CreateFirst {
-		record.Puts = append(record.Puts, state.Put{Address: step.Address, Deposed: a.deposedKey(), Object: a.snap.Object(step.Address, "")})
-	}
-	if intent != "" {
-		record.Close = []string{intent}
-	}
-	return record
-}
-
-// deposedKey is the random end of the plan's ID. A plan deposes one object per address.
-func (a *applier) deposedKey() string { return strings.ToLower(a.plan.ID[len(a.plan.ID)-8:]) }

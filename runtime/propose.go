@@ -18,6 +18,7 @@ type proposal struct {
 	// forces lists the changes that the provider cannot make in place.
 	forces []typecheck.Path
 	same   bool
+	meta   cty.Value
 }
 
 // propose asks the provider what config would make of prior, which is null for a create.
@@ -39,7 +40,7 @@ func (w *world) propose(s *site, c *conn, prior libraries.Object, config cty.Val
 	if err != nil {
 		return nil, err
 	}
-	p := &proposal{Object: reply.Planned}
+	p := &proposal{Object: reply.Planned, meta: meta}
 	if p.Value, err = s.conform(p.Value); err != nil {
 		return nil, err
 	}
