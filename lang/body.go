@@ -9,7 +9,6 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -187,38 +186,4 @@ func (b *body) dict() *starlark.Dict {
 		put(dict, a.name, b.valueOf(a))
 	}
 	return dict
-}
-
-// lower returns the arguments as they are now, and their previews by name.
-func (b *body) lower() ([]ir.Arg, map[string]cty.Value) {
-	args, previews := make([]ir.Arg, len(b.args)), make(map[string]cty.Value, len(b.args))
-	for i, a := range b.args {
-		got := a.captured
-		if got == nil {
-			got = b.check(keyword{a.name, b.valueOf(a), a.pos})
-		}
-		args[i], previews[a.name] = ir.Arg{Name: a.name, Value: got.expr, Pos: a.pos}, got.preview
-	}
-	return args, previews
-}
-
-// missing returns the problems that only a complete body can have, such as a
-// required argument that was never set.
-func (b *body) missing(previews map[string]cty.Value, pos diag.Pos, stack []diag.Frame) diag.List {
-	if b.owner.faults().misspelt {
-		return nil
-	}
-	_, problems := b.schema.Decode(previews, false)
-	var list diag.List
-	for _, p := range problems {
-		d := diag.Errorf(pos, "bad-argument", "%v", p)
-		if len(p.Path) > 0 {
-			if first, ok := p.Path[0].(cty.GetAttrStep); ok && b.find(first.Name) != nil {
-				d.Pos = b.find(first.Name).pos
-			}
-		}
-		d.Address, d.Hint, d.Stack = b.owner.label(), p.Hint, stack
-		list = append(list, d)
-	}
-	return list
 }

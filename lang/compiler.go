@@ -41,6 +41,7 @@ type compiler struct {
 	captures map[ir.ExprID]*capture
 	shapes   map[*typecheck.Attribute]*typecheck.Nested
 	sites    map[string]*siteIndex
+	complete map[outline]bool
 
 	// problems are those that the script ran on after; stopped is what ended it.
 	problems diag.List
@@ -67,6 +68,7 @@ func newCompiler(ctx context.Context, opts Options) *compiler {
 		captures: map[ir.ExprID]*capture{},
 		shapes:   map[*typecheck.Attribute]*typecheck.Nested{},
 		sites:    map[string]*siteIndex{},
+		complete: map[outline]bool{},
 		reported: map[problemKey]bool{},
 	}
 	c.b = late.New(c.p, late.Options{Funcs: c.funcs, Print: opts.Print, Load: c.load})
@@ -115,8 +117,6 @@ func (c *compiler) run() {
 func (c *compiler) finish() {
 	for _, n := range c.nodes {
 		n.flush()
-	}
-	for _, n := range c.nodes {
 		n.settleName()
 		c.reportAll(n.missing())
 	}

@@ -161,7 +161,7 @@ func (n *node) missing() diag.List {
 	if n.absent {
 		return nil
 	}
-	return append(n.body.missing(previews, n.ir.Pos, n.ir.Stack), n.storedEphemerals(previews)...)
+	return append(n.body.missing(n.ir.Args, previews, n.ir.Pos, n.ir.Stack), n.storedEphemerals(previews)...)
 }
 
 // storedEphemerals refuses the ephemeral values that would reach a plan or state.

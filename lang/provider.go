@@ -281,7 +281,7 @@ func (p *provider) flush() { p.ir.Args, p.previews = p.lower() }
 // missing returns what the flushed config lacks, with the nodes that need it.
 func (p *provider) missing() diag.List {
 	const shown = 10
-	list := p.body.missing(p.previews, p.ir.Pos, nil)
+	list := p.body.missing(p.ir.Args, p.previews, p.ir.Pos, nil)
 	for _, d := range list {
 		for _, n := range p.c.p.Nodes {
 			if n.Provider == p.id && len(d.Related) < shown {
