@@ -32,6 +32,7 @@ func TestRealProviders(t *testing.T) {
 	})
 	params.Cmds["service"] = startService
 	params.Cmds["stack"] = copyStack
+	params.Cmds["firstexample"] = copyFirstExample
 	params.Cmds["paragraph"] = replaceParagraph
 	params.Cmds["noproviders"] = noProviders
 	testscript.Run(t, params)
@@ -61,6 +62,16 @@ func copyStack(ts *testscript.TestScript, negated bool, args []string) {
 	dir := ts.MkAbs(args[2])
 	ts.Check(os.MkdirAll(dir, 0o700))
 	ts.Check(os.WriteFile(filepath.Join(dir, args[1]), []byte(strings.Join(paragraphs, "\n\n")), 0o600))
+}
+
+// firstexample PAGE: make main.star of the first script in docs/PAGE.
+func copyFirstExample(ts *testscript.TestScript, negated bool, args []string) {
+	usage(ts, !negated && len(args) == 1, "firstexample PAGE")
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", args[0]))
+	ts.Check(err)
+	_, rest, _ := strings.Cut(string(page), "```python\n")
+	script, _, _ := strings.Cut(rest, "```")
+	ts.Check(os.WriteFile(ts.MkAbs("main.star"), []byte(script), 0o600))
 }
 
 // paragraph FILE START NEW: replace the text from START to the next blank line.

@@ -1,0 +1,17 @@
+//go:build acceptance
+
+package lang_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/engine/engine/internal/testbed"
+	"github.com/engine/engine/libraries/install"
+)
+
+func TestExamplesInTheManualWithRealProviders(t *testing.T) {
+	installer := install.New(install.Options{Dir: t.TempDir(), CacheDir: t.TempDir(), PluginPath: filepath.SplitList(testbed.PluginPath(t))})
+	defer installer.Close()
+	runExamples(t, "language.md", true, installer)
+}
