@@ -88,7 +88,7 @@ func (b *Builder) located(err error) error {
 	if _, ok := err.(lateFailure); ok { //nolint:errorlint // nothing here wraps it
 		return err
 	}
-	cause, _ := b.origin(err)
+	_, cause := b.origin(err)
 	d := *diag.From(cause)[0]
 	if !d.Pos.IsZero() {
 		return err

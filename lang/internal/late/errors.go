@@ -84,7 +84,7 @@ func (b *Builder) Diagnose(err error) diag.List {
 	if _, ok := errors.AsType[resolve.ErrorList](err); ok {
 		return syntax.Diagnostics(err)
 	}
-	cause, stack := b.origin(err)
+	stack, cause := b.origin(err)
 	list := slices.Clone(diag.From(cause))
 	for i, d := range list {
 		placed := *d
@@ -100,14 +100,14 @@ func (b *Builder) Diagnose(err error) diag.List {
 }
 
 // origin strips the interpreter's wrappers from err, and returns the innermost stack.
-func (b *Builder) origin(err error) (cause error, stack []diag.Frame) {
+func (b *Builder) origin(err error) (stack []diag.Frame, cause error) {
 	cause, stack = err, b.Stack()
 	for {
 		switch e := err.(type) { //nolint:errorlint // this is the walk down the chain
 		case nil:
-			return cause, stack
+			return stack, cause
 		case *diag.Diagnostic, diag.List:
-			return e, stack
+			return stack, e
 		case hardError:
 			cause = e.error
 		case *starlark.EvalError:

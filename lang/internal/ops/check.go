@@ -87,12 +87,12 @@ func sample(v starlark.Value, immutable bool) starlark.Value {
 }
 
 func scalarSample(ty cty.Type) starlark.Value {
-	switch {
-	case ty == cty.String:
+	switch ty {
+	case cty.String:
 		return starlark.String("1")
-	case ty == cty.Number:
+	case cty.Number:
 		return starlark.MakeInt(1)
-	case ty == cty.Bool:
+	case cty.Bool:
 		return starlark.True
 	}
 	return nil
