@@ -15,13 +15,9 @@ import (
 	"github.com/engine/engine/libraries"
 )
 
-const (
-	// maxOutput bounds what is kept of each stream, since it goes into state.
-	maxOutput = 4 << 20
-	// grace is how long a command has to end once it is asked to, and how long
-	// what it left running may hold its output open.
-	grace = 2 * time.Second
-)
+// grace is how long a command has to end once it is asked to, and how long what
+// it left running may hold its output open.
+const grace = 2 * time.Second
 
 // commandOptions are the arguments that every kind of command takes.
 type commandOptions struct {
@@ -87,26 +83,4 @@ func (p project) run(ctx context.Context, c command) (int, error) {
 		return cmd.ProcessState.ExitCode(), nil
 	}
 	return 0, fmt.Errorf("the command did not exit by itself: %w", err)
-}
-
-// A tail is a writer that keeps the last maxOutput bytes.
-type tail struct {
-	data  []byte
-	total int
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	t.total += len(data)
-	if t.data = append(t.data, data...); len(t.data) > 2*maxOutput {
-		t.data = t.data[:copy(t.data, t.data[len(t.data)-maxOutput:])]
-	}
-	return len(data), nil
-}
-
-// text returns what was kept, and tells log if that is not all.
-func (t *tail) text(name string, log io.Writer) string {
-	if t.total > maxOutput {
-		fmt.Fprintf(log, "\n%s keeps only the last %d of %d bytes\n", name, maxOutput, t.total)
-	}
-	return string(t.data[max(0, len(t.data)-maxOutput):])
 }

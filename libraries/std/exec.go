@@ -42,15 +42,14 @@ func (in execInputs) Validate() error {
 }
 
 func (p project) exec(ctx context.Context, _ noConfig, in execInputs, log io.Writer) (execOutputs, error) {
-	var stdout, stderr tail
+	stdout, stderr := &stream{name: "stdout", log: log}, &stream{name: "stderr", log: log}
 	code, err := p.run(ctx, command{
-		commandOptions: in.commandOptions, argv: in.Argv, stdin: strings.NewReader(in.Stdin),
-		stdout: io.MultiWriter(&stdout, log), stderr: io.MultiWriter(&stderr, log),
+		commandOptions: in.commandOptions, argv: in.Argv, stdin: strings.NewReader(in.Stdin), stdout: stdout, stderr: stderr,
 	})
 	if err == nil && !slices.Contains(in.OKCodes, code) {
 		err = exitError(code)
 	}
-	return execOutputs{stdout.text("stdout", log), stderr.text("stderr", log), code}, err
+	return execOutputs{stdout.finish(), stderr.finish(), code}, err
 }
 
 func exitError(code int) error { return fmt.Errorf("the command failed with exit code %d", code) }
