@@ -26,6 +26,8 @@ func TestRealProviders(t *testing.T) {
 		env.Vars = append(env.Vars, tools...) // its PATH extends the one that holds engine
 		env.Setenv("ENGINE_CACHE_DIR", cache)
 		env.Setenv("HOME", env.WorkDir)
+		env.Setenv("TEST_PROVIDER", mirror)
+		env.Setenv("REPO", filepath.Dir(testbed.Dir()))
 		env.Setenv("TMPDIR", os.TempDir()) // a provider's socket needs a short path
 		env.Values[testKey{}] = env.T()
 		return nil

@@ -2,10 +2,14 @@ package project
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/registry"
 	"github.com/engine/engine/lang/hclexport"
 	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries/install"
 )
 
 // HCL returns the script as a Terraform root module.
@@ -18,9 +22,22 @@ func (p *Project) HCL(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return hclexport.Export(ctx, program, p.resolver)
+	return hclexport.Export(ctx, program, hclexport.Options{Libraries: p.resolver, Host: p.mirroredHost})
+}
+
+// mirroredHost returns the registry under which a mirror files a provider. Unlike
+// the engine, Terraform and OpenTofu would each look only under their own.
+func (p *Project) mirroredHost(source string) string {
+	for _, dir := range install.FromEnv(p.Dir).PluginPath {
+		for _, host := range []string{registry.TerraformHost, registry.OpenTofuHost} {
+			if _, err := os.Stat(filepath.Join(dir, host, source)); err == nil {
+				return host
+			}
+		}
+	}
+	return ""
 }
 
 func (p *Project) hclFragment(ctx context.Context, program *ir.Program, nodes []ir.NodeID, providers []ir.ProviderID) (string, error) {
-	return hclexport.Fragment(ctx, program, p.resolver, nodes, providers)
+	return hclexport.Fragment(ctx, program, hclexport.Options{Libraries: p.resolver}, nodes, providers)
 }

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,9 +26,18 @@ import (
 	"github.com/engine/engine/stateref"
 )
 
-// Export returns all of p as one root module. libs gives the providers' schemas.
-func Export(ctx context.Context, p *ir.Program, libs libraries.Resolver) (string, error) {
-	e, err := newExporter(ctx, p, libs)
+// Options say where a program's providers are.
+type Options struct {
+	// Libraries gives their schemas.
+	Libraries libraries.Resolver
+	// Host returns the registry to name in a provider's source. If it is nil or
+	// returns "", the tool that reads the text uses its own.
+	Host func(source string) string
+}
+
+// Export returns all of p as one root module.
+func Export(ctx context.Context, p *ir.Program, opts Options) (string, error) {
+	e, err := newExporter(ctx, p, opts.Libraries)
 	if err != nil {
 		return "", err
 	}
@@ -41,15 +51,15 @@ func Export(ctx context.Context, p *ir.Program, libs libraries.Resolver) (string
 	e.refactorings(body)
 	e.outputs(body)
 	file := &block{}
-	e.requirements(file)
+	e.requirements(file, opts.Host)
 	e.variables(file)
 	return e.finish(file, body)
 }
 
 // Fragment returns the blocks of some nodes and providers, named as [Export]
 // names them. It leaves out the blocks that they refer to.
-func Fragment(ctx context.Context, p *ir.Program, libs libraries.Resolver, nodes []ir.NodeID, providers []ir.ProviderID) (string, error) {
-	e, err := newExporter(ctx, p, libs)
+func Fragment(ctx context.Context, p *ir.Program, opts Options, nodes []ir.NodeID, providers []ir.ProviderID) (string, error) {
+	e, err := newExporter(ctx, p, opts.Libraries)
 	if err != nil {
 		return "", err
 	}
@@ -150,7 +160,7 @@ func (e *exporter) checkName(pos diag.Pos, name string) {
 
 func isBuiltin(source string) bool { return strings.HasPrefix(source, "builtin/") }
 
-func (e *exporter) requirements(file *block) {
+func (e *exporter) requirements(file *block, host func(string) string) {
 	required, versions := &block{header: "required_providers"}, map[string]string{}
 	for _, pr := range e.p.Providers {
 		if !isBuiltin(pr.Library.Source) {
@@ -159,6 +169,9 @@ func (e *exporter) requirements(file *block) {
 	}
 	for _, source := range slices.Sorted(maps.Keys(versions)) {
 		keys, items := []string{"source"}, []term.Term{term.String(source)}
+		if host != nil {
+			items[0] = term.String(path.Join(host(source), source))
+		}
 		if versions[source] != "" {
 			keys, items = append(keys, "version"), append(items, term.String(versions[source]))
 		}

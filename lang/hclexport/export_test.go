@@ -81,7 +81,7 @@ func TestExportMeansTheSame(t *testing.T) {
 				must(t, err)
 				deferred = plan.Counts().Deferred > 0
 			}
-			text, err := hclexport.Export(t.Context(), program, e.Libraries)
+			text, err := hclexport.Export(t.Context(), program, hclexport.Options{Libraries: e.Libraries})
 			must(t, err)
 			t.Log(text)
 			must(t, os.WriteFile(filepath.Join(e.Dir, "main.tf"), []byte(text), 0o600))
@@ -140,7 +140,7 @@ func TestRefusals(t *testing.T) {
 		script += fmt.Sprintf("output('o%d', %s)\n", i, c[0])
 	}
 	e := newExecutor(t)
-	_, err := hclexport.Export(t.Context(), compile(t, e, script), e.Libraries)
+	_, err := hclexport.Export(t.Context(), compile(t, e, script), hclexport.Options{Libraries: e.Libraries})
 	lines := strings.Split(fmt.Sprint(err), "main.star:")[1:]
 	if len(lines) != len(cases) {
 		t.Fatalf("want %d refusals, got:\n%v", len(cases), err)
@@ -154,7 +154,7 @@ func TestRefusals(t *testing.T) {
 
 func TestSharedValuesAreWrittenOnce(t *testing.T) {
 	e := newExecutor(t)
-	text, err := hclexport.Export(t.Context(), compile(t, e, prelude+"x = a.size\nfor _ in range(60):\n  x = x + x\noutput('x', x)"), e.Libraries)
+	text, err := hclexport.Export(t.Context(), compile(t, e, prelude+"x = a.size\nfor _ in range(60):\n  x = x + x\noutput('x', x)"), hclexport.Options{Libraries: e.Libraries})
 	if err != nil || len(text) > 10_000 {
 		t.Errorf("%d bytes, %v", len(text), err)
 	}

@@ -227,3 +227,18 @@ func TestRefusals(t *testing.T) {
 	left, _ := filepath.Glob(filepath.Join(s.Dir, ".engine-*"))
 	equal(t, left, "[]")
 }
+
+func TestScriptsInTheDocsRun(t *testing.T) {
+	for _, page := range []string{"std.md", "actions.md"} {
+		text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
+		must(t, err)
+		blocks := strings.Split(string(text), "```python\n")[1:]
+		equal(t, len(blocks) > 0, "true")
+		for _, block := range blocks {
+			script, _, _ := strings.Cut(block, "```")
+			s := librarytest.New(t)
+			s.Apply(script)
+			s.Destroy(script)
+		}
+	}
+}
