@@ -20,6 +20,8 @@ type instance struct {
 	eachKey *late.Value
 	// vacant says that the for_each is known to be empty.
 	vacant bool
+	// alike says that a known for_each gives every key the same lifecycle.
+	alike bool
 }
 
 type declareFunc func(instance) (starlark.Value, error)
@@ -47,11 +49,12 @@ func (c *compiler) expand(k *call, declare declareFunc) (starlark.Value, error) 
 			return nil, err
 		}
 	}
+	alike := k.lifecycle.value == nil || !c.b.UsesEach(k.lifecycle.value)
 	results := make([]starlark.Value, len(known.Keys))
 	for i, key := range known.Keys {
 		bound, err := t.bind(known.KeyValues[i], known.Values[i], key)
 		if err == nil {
-			results[i], err = declare(instance{call: bound})
+			results[i], err = declare(instance{call: bound, alike: alike})
 		}
 		if err != nil {
 			return nil, err

@@ -205,7 +205,7 @@ func (t *nodeType) declare(at instance, group *unnamed) (starlark.Value, error) 
 		return nil, err
 	}
 	n := &node{provider: p, ir: &ir.Node{
-		Kind: t.catalog.kind, Type: t.name, Name: at.name, Key: at.key, Repeat: at.repeat,
+		Kind: t.catalog.kind, Type: t.name, Name: at.name, Key: at.key, Repeat: at.repeat, Alike: at.alike,
 		Scope: c.scope.id, Provider: p.register(), Pos: at.pos, Stack: callers(at.call),
 	}}
 	n.id, n.body = c.p.AddNode(n.ir), body{c: c, schema: t.schema, owner: n}

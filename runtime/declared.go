@@ -80,8 +80,22 @@ func (d *declarations) scopeFits(id ir.ScopeID, calls []stateref.Call) bool {
 	return true
 }
 
-// sibling returns the node whose flags govern addr: its own or, for a dropped
-// key, one of the same name.
+// owner returns the node that speaks for addr: its own or, for a dropped key, the
+// for_each that had it. A mere namesake, from another turn of a loop or another
+// instance of a composite, may have other flags and another provider.
+func (d *declarations) owner(addr stateref.Address) ir.NodeID {
+	if id := d.instance(addr); id != 0 {
+		return id
+	}
+	if id := d.named[addr.WithKey(stateref.Key{})]; id != 0 {
+		if n := d.program.Node(id); (n.Alike || n.Repeat != 0) && d.program.Module(n.Scope, nil) == addr.Module {
+			return id
+		}
+	}
+	return 0
+}
+
+// sibling returns the node of addr or, for a dropped key, one of the same name.
 func (d *declarations) sibling(addr stateref.Address) ir.NodeID {
 	if id := d.instance(addr); id != 0 {
 		return id

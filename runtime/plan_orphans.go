@@ -155,9 +155,7 @@ func (p *planner) newOrphan(slot order.Slot, removals []stateref.Address) (*orph
 		step.Reason, step.work.Released = "it is named by removed(...)", true
 		return o, nil
 	}
-	l := p.lifecycle(&site{Slot: slot})
-	object.PreventDestroy, object.Retain = flagOr(l.PreventDestroy, old.PreventDestroy), flagOr(l.Retain, old.Retain)
-	object.CreateBeforeDestroy = old.CreateBeforeDestroy || l.CreateBeforeDestroy || slot.Deposed != ""
+	p.flagsOf(slot, old).setOn(&object)
 	if object.Retain {
 		step.Reason = strings.TrimPrefix(step.Reason+", and it is retained", ", and ")
 		return o, nil
@@ -172,6 +170,21 @@ func (p *planner) newOrphan(slot order.Slot, removals []stateref.Address) (*orph
 		step.Reason = "the config of " + o.site.provider.String() + " is not known until apply"
 	}
 	return o, err
+}
+
+// flagsOf returns the flags that govern an object in state. Its own declaration
+// outranks what is stored. A namesake can only pass on a protection that it gains now.
+func (r *run) flagsOf(slot order.Slot, old *state.Object) flags {
+	l := r.lifecycle(&site{Slot: slot})
+	f := flags{old.CreateBeforeDestroy || l.CreateBeforeDestroy || slot.Deposed != "", old.PreventDestroy, old.Retain}
+	if r.declared.owner(slot.Address) != 0 {
+		f.PreventDestroy, f.Retain = flagOr(l.PreventDestroy, f.PreventDestroy), flagOr(l.Retain, f.Retain)
+	} else if id := r.declared.sibling(slot.Address); id != 0 {
+		had := cmp.Or(r.snap.Object(r.program.Address(r.program.Node(id), nil), ""), &state.Object{})
+		f.PreventDestroy = f.PreventDestroy || flagOr(l.PreventDestroy, false) && !had.PreventDestroy
+		f.Retain = f.Retain || flagOr(l.Retain, false) && !had.Retain
+	}
+	return f
 }
 
 func flagOr(declared *bool, stored bool) bool {

@@ -134,7 +134,7 @@ func (r *run) providerOf(addr stateref.Address, b state.Binding) (*provider, err
 	if p := r.pool.byBinding[key]; p != nil {
 		return p, nil
 	}
-	if id := r.declared.sibling(addr); id != 0 {
+	if id := r.declared.owner(addr); id != 0 {
 		if n := r.program.Node(id); n.Type == b.Type && r.program.Provider(n.Provider).Library.Source == b.Library {
 			return r.pool.declared[n.Provider-1], nil
 		}

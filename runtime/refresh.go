@@ -95,7 +95,7 @@ func (r *run) refreshObject(slot order.Slot, step *Step, old *state.Object) (*st
 	if err != nil {
 		return nil, err
 	}
-	if now.gone && flagOr(r.lifecycle(s).PreventDestroy, old.PreventDestroy) {
+	if now.gone && r.flagsOf(slot, old).PreventDestroy {
 		return nil, s.errorf("protected-gone", "the object has prevent_destroy, and its provider says that it no longer exists").
 			WithHint("Check that %s points at the right account and region. If it is really gone, run `engine state rm` on it.", s.provider)
 	}

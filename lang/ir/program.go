@@ -59,6 +59,8 @@ type Node struct {
 	Scope    ScopeID       `json:"scope,omitempty"`
 	Provider ProviderID    `json:"provider,omitempty"`
 	Args     []Arg         `json:"args,omitempty"`
+	// Alike says that Key comes from a for_each whose instances share one lifecycle.
+	Alike bool `json:"alike,omitempty"`
 	// Tolerant makes a data source's failure a warning, after which it reads as unknown.
 	Tolerant bool `json:"tolerant,omitempty"`
 	// HCL says that Args follow Terraform's rules, so typed maps keep their nulls.
