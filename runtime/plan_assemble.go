@@ -107,6 +107,10 @@ func (p *planner) finishReplace(v *vertex) {
 	if step.Retain {
 		return
 	}
+	if step.Import != "" {
+		p.warn(s.errorf("import-replaced", "the object that it imports is then deleted and replaced").
+			WithHint("To keep that object, make the declaration agree with it."))
+	}
 	step.work.Private = v.object.Private
 	step.Provisioners += p.countOnDestroy(s.Slot, v.object)
 	if _, err := p.deleteConn(s.provider, step); err != nil {

@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/stateref"
 )
 
@@ -26,6 +28,11 @@ func (p *planner) checkSelectors() {
 				return
 			}
 		}
+		for a := range p.planned {
+			if !yield(a) {
+				return
+			}
+		}
 		for _, n := range p.program.Nodes {
 			if n.Kind != ir.Check && !yield(p.program.Address(n, nil)) {
 				return
@@ -35,13 +42,7 @@ func (p *planner) checkSelectors() {
 	options := map[string][]stateref.Address{"-target": opts.Targets, "-exclude": opts.Excludes, "-replace": opts.Replace, "-allow-destroy": opts.AllowDestroy}
 	for name, selectors := range options {
 		for _, selector := range selectors {
-			found := p.declared.instance(selector) != 0
-			for a := range known {
-				if found = found || selector.Contains(a) || selector.Kind == stateref.Composite && overlaps(selector, a); found {
-					break
-				}
-			}
-			if found {
+			if p.names(selector, known) {
 				continue
 			}
 			d := &diag.Diagnostic{
@@ -57,12 +58,34 @@ func (p *planner) checkSelectors() {
 	}
 }
 
+// names reports whether selector contains a known address, or may do so once what
+// the plan leaves alone is expanded. That a late for_each could have its key is not enough.
+func (p *planner) names(selector stateref.Address, known iter.Seq[stateref.Address]) bool {
+	for a := range known {
+		if selector.Contains(a) {
+			return true
+		}
+	}
+	for held := range p.held {
+		if overlaps(selector, held) {
+			return true
+		}
+	}
+	return false
+}
+
 // suggestMoves points out a destroy and a create of one type with equal arguments.
 func (p *planner) suggestMoves() {
 	destroyed := map[string][]*Step{}
 	for _, step := range p.plan.Steps {
-		if step.Decision == Destroy && step.Deposed == "" {
-			destroyed[step.Binding.Type] = append(destroyed[step.Binding.Type], step)
+		// A deferred delete is the worse case, since it comes after the create.
+		if o := p.orphans[order.Slot{Address: step.Address, Deposed: step.Deposed}]; o != nil && step.Deposed == "" && o.object != nil {
+			switch step.Decision {
+			case Destroy:
+				destroyed[step.Binding.Type] = append(destroyed[step.Binding.Type], step)
+			case Deferred:
+				destroyed[step.Binding.Type] = append(destroyed[step.Binding.Type], &Step{Address: step.Address, Before: guessValue(o.object)})
+			}
 		}
 	}
 	// Candidates are indexed once for each set of arguments that creates use. The

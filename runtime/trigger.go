@@ -40,8 +40,9 @@ func (p *planner) planTriggers(v *vertex, old *state.Object) (fired string, err 
 			if !ok {
 				seen, ok = stored[other.step.MovedFrom.String()]
 			}
-			// Terraform keeps no record, and fires on any planned change.
-			if fired == "" && (ok && seen != change || s.node.HCL && change == p.plan.ID) {
+			// An imported object has no change yet. Terraform keeps no record, and
+			// fires on any planned change.
+			if fired == "" && (ok && change != "" && seen != change || s.node.HCL && change == p.plan.ID) {
 				fired = name + " changed"
 			}
 		}
