@@ -67,7 +67,7 @@ func (a *app) finish(ctx context.Context, err error) exitStatus {
 // withoutInterrupt drops the problems that only say the run was interrupted.
 func withoutInterrupt(all diag.List) (rest diag.List) {
 	for _, d := range all {
-		if !errors.Is(d, context.Canceled) {
+		if bare := d.Summary == "interrupted" || d.Summary == context.Canceled.Error(); !bare || d.Address != "" {
 			rest = append(rest, d)
 		}
 	}

@@ -30,6 +30,10 @@ func (p *Project) Converge(ctx context.Context, program *ir.Program, o runtime.P
 			return err == nil, err
 		}
 		o.Replace = stillToReplace(o.Replace, plan)
+		o.AllowDestroy = withoutSpent(o.AllowDestroy, plan)
+		if targets := withoutSpent(o.Targets, plan); len(targets) > 0 { // none would mean everything
+			o.Targets = targets
+		}
 	}
 }
 
@@ -42,6 +46,21 @@ func deferredSteps(plan *runtime.PlanFile) string {
 		}
 	}
 	return b.String()
+}
+
+// withoutSpent drops the selectors all of whose objects plan removed. The next plan
+// would refuse them for naming nothing.
+func withoutSpent(selectors []stateref.Address, plan *runtime.PlanFile) []stateref.Address {
+	return slices.DeleteFunc(slices.Clone(selectors), func(selector stateref.Address) (spent bool) {
+		for _, s := range plan.Steps {
+			if selector.Contains(s.Address) {
+				if spent = s.Decision == runtime.Destroy || s.Decision == runtime.Forget; !spent {
+					break
+				}
+			}
+		}
+		return spent
+	})
 }
 
 // stillToReplace narrows -replace to what plan deferred, so that no object is
