@@ -114,6 +114,9 @@ func (b *body) SetField(name string, v starlark.Value) error {
 
 func (b *body) check(k keyword) *capture {
 	got, err := b.c.capture(k.value)
+	if err == nil {
+		err = b.c.shown.refuse(b.c.p, got.expr)
+	}
 	if err != nil {
 		d := locate(err, k.pos)
 		d.Summary = b.path + k.name + ": " + d.Summary

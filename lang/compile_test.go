@@ -71,7 +71,21 @@ func TestMistakesThatStopTheScript(t *testing.T) {
 		`provisioner("remote-exec")`:                                         `The only one is "local-exec"`,
 		`provisioner("local-exec")`:                                          "exactly one of argv, command",
 		`module("a")`:                                                        "needs a name and a source",
-		`hcl(net)`:                                                           "not available here",
+		`print(f"{net.id}")`:                                                 "no f-strings",
+		`import os`:                                                          "load(",
+		`x = net is None`:                                                    "== None",
+		`@composite`:                                                         "composite(_name)",
+		`try: pass`:                                                          "no exceptions",
+		`isinstance(1, int)`:                                                 "type(x)",
+		`x = 2 ** 8`:                                                         "math.pow",
+		`x = true`:                                                           "True",
+		`cloud.box("a")`:                                                     "write cloud.resource.box",
+		`box("a", name="in %s" % net)`:                                       "<resource cloud_net.main>",
+		`box("a", tags={"k": net.id + str(net)})`:                            "<resource cloud_net.main>",
+		`b = box("a"); n = b.name; b.net = n`:                                "r.__dict__",
+		`b = box("a"); b.depends_on(require(b.id, "x"))`:                     "the check at main.star:2",
+		`a = []; a.append(a); box("a", depends_on=a)`:                        "contains itself",
+		`hcl(net)`: "not available here",
 	} {
 		_, err := lang.Compile(t.Context(), options(t, prelude+script))
 		list := diag.From(err)

@@ -37,6 +37,7 @@ type compiler struct {
 	files     fileTable
 	names     nameTable
 	order     orderTable
+	shown     shownTexts
 
 	captures map[ir.ExprID]*capture
 	shapes   map[*typecheck.Attribute]*typecheck.Nested
@@ -101,7 +102,7 @@ func (c *compiler) run() {
 	defer c.loading.Wait()
 	defer context.AfterFunc(c.ctx, func() { c.b.Thread().Cancel("interrupted") })()
 	if _, err := c.runFile(MainFile, c.builtins); err != nil {
-		c.stopped = diag.From(err)
+		c.stopped = c.withPythonHints(diag.From(err))
 	}
 	for _, p := range c.providers {
 		if err := p.await(); err != nil {
@@ -129,7 +130,16 @@ func (c *compiler) finish() {
 	}
 	c.checkBindings()
 	if len(c.problems) == 0 {
-		c.reportAll(diag.From(c.p.Check()))
+		c.checkCycles()
+	}
+}
+
+func (c *compiler) checkCycles() {
+	for _, d := range diag.From(c.p.Check()) {
+		if len(d.Related) == 1 {
+			d.Hint = "A node cannot use its own attributes. What the script has set is in r.__dict__, and reads as r.x within an assignment to r."
+		}
+		c.report(d)
 	}
 }
 

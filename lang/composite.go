@@ -116,9 +116,12 @@ func (c *compiler) declareScope(at instance, kind stateref.Kind, run scopeBody) 
 	if err := c.checkRoom(); err != nil {
 		return nil, err
 	}
-	for _, k := range at.args {
-		if at.forEach.value == nil && isLateOrHolds(k.value) && c.b.UsesEach(k.value) {
-			return nil, locate(strayEach(), k.pos)
+	// Only a call that spells each is searched, since arguments may be large and calls many.
+	if at.forEach.value == nil && c.spellsEach(at.pos) {
+		for _, k := range at.args {
+			if c.b.UsesEach(k.value) {
+				return nil, locate(strayEach(), k.pos)
+			}
 		}
 	}
 	s := &ir.Scope{Parent: c.scope.id, Name: at.name, Key: at.key, Repeat: at.repeat, Pos: at.pos}
@@ -127,6 +130,11 @@ func (c *compiler) declareScope(at instance, kind stateref.Kind, run scopeBody) 
 	life := c.lifecycle(at.lifecycle, stateref.Composite, nil, label)
 	s.Enabled, s.DependsOn = life.Enabled, c.declaredDependencies(at.dependsOn)
 	if life.disabled || at.vacant {
+		if life.Retain != nil && *life.Retain {
+			// The function does not run, so there is no node to carry the flag.
+			gone := stateref.Address{Kind: stateref.Composite, Name: at.name, Key: at.key}
+			c.p.Removals = append(c.p.Removals, ir.Removal{Scope: c.scope.id, Address: gone, Pos: at.pos})
+		}
 		return starlark.None, nil
 	}
 
@@ -149,8 +157,6 @@ func (c *compiler) declareScope(at instance, kind stateref.Kind, run scopeBody) 
 		first: ir.NodeID(first + 1), end: ir.NodeID(len(c.p.Nodes) + 1),
 	}, nil
 }
-
-func isLateOrHolds(v starlark.Value) bool { return isLate(v) || isContainer(v) }
 
 // enter makes id the current scope until the function that it returns is called.
 func (c *compiler) enter(id ir.ScopeID, at instance, kind stateref.Kind, optional bool) (leave func()) {

@@ -66,5 +66,7 @@ func runExample(t *testing.T, opts lang.Options, script string) {
 }
 
 func TestExamplesInTheManual(t *testing.T) {
-	runExamples(t, "language.md", false, resolver{})
+	for _, page := range []string{"language.md", "lifecycle.md", "refactoring.md"} {
+		runExamples(t, page, false, resolver{})
+	}
 }

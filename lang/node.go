@@ -34,12 +34,13 @@ var nodeFields = []string{
 	"__address__", "__dict__", "__key__", "__kind__", "__name__", "__provider__", "__type__", "add_provisioner", "depends_on",
 }
 
-func (n *node) String() string                 { return "<" + n.Type() + " " + n.label() + ">" }
 func (n *node) Type() string                   { return string(n.ir.Kind) }
 func (n *node) Hash() (uint32, error)          { return uint32(n.id), nil }
 func (n *node) IsLate() bool                   { return n.optional }
 func (n *node) Lower() (starlark.Value, error) { return n.value(), nil }
 func (n *node) AttrNames() []string            { return slices.Concat(nodeFields, n.memberNames()) }
+
+func (n *node) String() string { return n.c.shown.add("<" + n.Type() + " " + n.label() + ">") }
 
 func (n *node) label() string {
 	address := n.c.p.Address(n.ir, nil)

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -59,13 +60,18 @@ func (k *catalog) Attr(name string) (starlark.Value, error) {
 }
 
 func (k *catalog) hint(name string) string {
+	names := slices.Concat(k.AttrNames(), k.provider.catalog.Types(k.kind))
+	return cmp.Or(k.provider.whereIs(name), suggest(name, names, "`print(dir("+k.String()+"))` lists the types."))
+}
+
+// whereIs tells how to reach the type name, if there is one of any kind.
+func (p *provider) whereIs(name string) string {
 	for _, kind := range nodeKinds {
-		if _, schema, _ := k.provider.lookup(kind, name); schema != nil {
-			return "It is " + kindNouns[kind] + ": write " + k.provider.name() + "." + string(kind) + "." + name + "."
+		if _, schema, _ := p.lookup(kind, name); schema != nil {
+			return "It is " + kindNouns[kind] + ": write " + p.name() + "." + string(kind) + "." + name + "."
 		}
 	}
-	names := slices.Concat(k.AttrNames(), k.provider.catalog.Types(k.kind))
-	return suggest(name, names, "`print(dir("+k.String()+"))` lists the types.")
+	return ""
 }
 
 // lookup finds a type by its name with or without the provider's prefix.

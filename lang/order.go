@@ -1,10 +1,12 @@
 package lang
 
 import (
+	"errors"
 	"slices"
 
 	"go.starlark.net/starlark"
 
+	"github.com/engine/engine/lang/internal/ops"
 	"github.com/engine/engine/lang/ir"
 )
 
@@ -50,7 +52,9 @@ func (c *compiler) dependencies(v starlark.Value) ([]ir.Dependency, error) {
 		}
 	}
 	x, err := c.b.Expr(v)
-	if err != nil {
+	if err != nil && isContainer(v) && !errors.Is(err, ops.ErrTooDeep) {
+		return c.joinDependencies(v) // a composite in it may have fields that are not data
+	} else if err != nil {
 		return nil, err
 	}
 	deps, ok := c.order.dependencies[x]

@@ -243,7 +243,7 @@ func (p *provider) setting(name string) (starlark.Value, error) {
 		return p.readArg(name, p.itself, p.c.b.Assigning(p))
 	}
 	d := errorf("no-field", "%s has no field %q", p.label(), name)
-	d.Hint = suggest(name, p.AttrNames(), "Types are under .resource, .data, .action and .ephemeral.")
+	d.Hint = cmp.Or(p.whereIs(name), suggest(name, p.AttrNames(), "Types are under .resource, .data, .action and .ephemeral."))
 	return p.c.noField(name, d)
 }
 

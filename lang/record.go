@@ -39,7 +39,10 @@ func (c *compiler) recordOf(label string, fields []keyword) *record {
 	return c.newRecord(label, names, func(name string) (starlark.Value, error) { return values[name], nil })
 }
 
-func (r *record) String() string       { return "<" + r.label + ": " + strings.Join(r.names, ", ") + ">" }
+func (r *record) String() string {
+	return r.c.shown.add("<" + r.label + ": " + strings.Join(r.names, ", ") + ">")
+}
+
 func (*record) Type() string           { return "record" }
 func (r *record) Len() int             { return len(r.names) }
 func (r *record) Truth() starlark.Bool { return len(r.names) > 0 }

@@ -37,7 +37,7 @@ func (s *Session) Eval(chunk string) (string, error) {
 	defer context.AfterFunc(c.ctx, func() { c.b.Thread().Cancel("interrupted") })()
 	s.chunks++
 	v, err := c.b.ExecChunk(fmt.Sprintf("<input %d>", s.chunks), chunk, s.globals)
-	problems := diag.From(err)
+	problems := c.withPythonHints(diag.From(err))
 	// A provider that failed to load is forgotten, so that it can be declared again.
 	c.providers = slices.DeleteFunc(c.providers, func(p *provider) bool {
 		err := p.await()

@@ -14,6 +14,10 @@ type siteIndex struct {
 	fields   map[lineCol]string        // by the dot
 	// chained holds the dots that another follows, as in r.spec.name or r.spec[0].name.
 	chained map[lineCol]bool
+	// withEach holds the calls in which the name each appears.
+	withEach map[lineCol]bool
+	// above holds the ancestors of the node that is being visited.
+	above []starsyntax.Node
 }
 
 type lineCol struct{ line, col int32 }
@@ -27,7 +31,9 @@ func (c *compiler) sitesOf(file string) *siteIndex {
 	if index := c.sites[file]; index != nil {
 		return index
 	}
-	index := &siteIndex{keywords: map[lineCol][]keywordSite{}, fields: map[lineCol]string{}, chained: map[lineCol]bool{}}
+	index := &siteIndex{
+		keywords: map[lineCol][]keywordSite{}, fields: map[lineCol]string{}, chained: map[lineCol]bool{}, withEach: map[lineCol]bool{},
+	}
 	c.sites[file] = index
 	if tree, err := syntax.Parse(file, c.p.Sources[file]); err == nil {
 		starsyntax.Walk(tree, index.visit)
@@ -36,7 +42,18 @@ func (c *compiler) sitesOf(file string) *siteIndex {
 }
 
 func (x *siteIndex) visit(n starsyntax.Node) bool {
+	if n == nil {
+		x.above = x.above[:len(x.above)-1]
+		return true
+	}
+	x.above = append(x.above, n)
 	switch n := n.(type) {
+	case *starsyntax.Ident:
+		for i := 0; n.Name == "each" && i < len(x.above); i++ {
+			if call, ok := x.above[i].(*starsyntax.CallExpr); ok {
+				x.withEach[lineCol{call.Lparen.Line, call.Lparen.Col}] = true
+			}
+		}
 	case *starsyntax.DotExpr:
 		x.fields[lineCol{n.Dot.Line, n.Dot.Col}] = n.Name.Name
 		left := n.X
@@ -78,4 +95,9 @@ func (c *compiler) readsField(name string) bool {
 func (c *compiler) leadsToField() bool {
 	pos := c.b.Pos()
 	return c.sitesOf(pos.File).chained[lineCol{pos.Line, pos.Col}]
+}
+
+// spellsEach reports whether the name each appears in the call at pos.
+func (c *compiler) spellsEach(pos diag.Pos) bool {
+	return c.sitesOf(pos.File).withEach[lineCol{pos.Line, pos.Col}]
 }

@@ -161,6 +161,9 @@ func (c *cycleSearch) describe(at part) (string, diag.Pos) {
 	switch at.kind {
 	case nodePart:
 		n := c.p.Node(NodeID(at.id))
+		if n.Kind == Check {
+			return "the check at " + n.Pos.String(), n.Pos
+		}
 		return c.p.Address(n, nil).String(), n.Pos
 	case providerPart:
 		p := c.p.Provider(ProviderID(at.id))

@@ -27,6 +27,9 @@ func (e each) Attr(name string) (starlark.Value, error) {
 
 // UsesEach reports whether any part of v reads an each that is not bound yet.
 func (b *Builder) UsesEach(v starlark.Value) bool {
+	if id, ok := identify(v); ok && b.captured[id] != nil {
+		return b.factsOf(b.captured[id].id).each
+	}
 	return contains(v, func(part starlark.Value) bool {
 		late, ok := part.(*Value)
 		return ok && b.factsOf(late.ID()).each
