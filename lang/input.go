@@ -192,7 +192,8 @@ func retryWithStandIns(best *compiler, attempt func(plain func(string) bool) *co
 		return best
 	}
 	all := attempt(func(string) bool { return true })
-	if all.stopped != nil && all.steps() <= best.steps() {
+	// That a missing input is late is no fault of the script's, so say what a stand-in met.
+	if all.stopped != nil && all.steps() <= best.steps() && best.stopped[0].Code != "late-value" {
 		all = best
 	}
 	for _, d := range all.stopped {
