@@ -29,6 +29,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Main runs the command in os.Args, and exits. A script reaches each of libs as
 // provider("builtin/NAME").
 func Main(libs ...libraries.Library) {
+	tuneGC()
 	ctx, stop := watchSignals()
 	a := &app{libraries: libs, stop: stop, stdout: &output{file: os.Stdout}}
 	os.Exit(int(a.finish(ctx, a.root().Run(ctx, os.Args))))
