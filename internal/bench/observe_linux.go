@@ -72,8 +72,7 @@ func sampleMemory(pid string, exited <-chan struct{}) (s sample) {
 			if _, seen := isChild[name]; !seen && name[0] <= '9' {
 				fields := statFields(name)
 				isChild[name] = fields != nil && fields[1] == pid
-			}
-			if isChild[name] {
+			} else if isChild[name] { // not when first seen: until exec it shows its parent's memory
 				children += peakBytes(name)
 			}
 		}

@@ -18,7 +18,7 @@ func serve(t *testing.T, handler http.HandlerFunc) *url.URL {
 
 func TestRedirectDropsTheTokenAndBusyServersAreRetried(t *testing.T) {
 	elsewhere := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		io.WriteString(w, "token:"+r.Header.Get("Authorization"))
+		_, _ = io.WriteString(w, "token:"+r.Header.Get("Authorization"))
 	})
 	var asked atomic.Int32
 	base := serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -41,7 +41,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	reply := &tfprotov6.PlanResourceChangeResponse{
 		PlannedPrivate:              append(privateOf(prior), plannedMark...),
 		PlannedIdentity:             req.PriorIdentity,
-		UnsafeToUseLegacyTypeSystem: req.TypeName == legacyType, //nolint:staticcheck // imitates SDKv2
+		UnsafeToUseLegacyTypeSystem: req.TypeName == legacyType,
 		Diagnostics:                 c.diags,
 	}
 	if !planned.IsNull() {
@@ -146,7 +146,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 	}
 	return &tfprotov6.ApplyResourceChangeResponse{
 		NewState: s.thing.encode(object), Private: privateOf(object), NewIdentity: identityOf(object), Diagnostics: c.diags,
-		UnsafeToUseLegacyTypeSystem: legacy, //nolint:staticcheck // imitates SDKv2
+		UnsafeToUseLegacyTypeSystem: legacy,
 	}, nil
 }
 

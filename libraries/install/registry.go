@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/registry"
 )
 
@@ -68,7 +69,9 @@ func (rs *registries) ask(ctx context.Context, source string, out any, path ...s
 func (rs *registries) versions(ctx context.Context, source string) ([]string, error) {
 	var list versionList
 	if _, _, err := rs.ask(ctx, source, &list, "versions"); err != nil {
-		return nil, fmt.Errorf("cannot find provider %s: %w", source, err)
+		d := diag.Errorf(diag.Pos{}, "provider-registry", "cannot look up provider %s", source)
+		d.Detail, d.Cause = err.Error(), err
+		return nil, d.WithHint("To work without the registry, name a mirror in ENGINE_PLUGIN_PATH or ENGINE_PLUGIN_MIRROR.")
 	}
 	for _, warning := range list.Warnings {
 		rs.warnf("the registry says of provider %s: %q", source, warning)
