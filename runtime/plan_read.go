@@ -7,6 +7,7 @@ import (
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
 	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -16,11 +17,21 @@ func (p *planner) later(v *vertex, config cty.Value) (Cause, string) {
 	case !quick.Known(config):
 		return CauseUnknownConfig, "its arguments are not known until apply"
 	case v.pending:
-		if waits := p.waitsOf(v.needs); len(waits) > 0 {
+		if waits := p.waitsOf(p.delaying(v)); len(waits) > 0 {
 			return CausePendingChanges, "it depends on " + waits[0].String() + ", which will change"
 		}
 	}
 	return "", ""
+}
+
+// delaying returns the needs whose changes put off the read of v. Terraform's
+// modules count on a known value from a variable or local not doing so, lest a
+// new tag upstream make the result unknown and replace what uses it.
+func (p *planner) delaying(v *vertex) []*vertex {
+	if n := v.site.node; n.HCL && n.Kind == stateref.Data {
+		return p.depending(p.gate(nil, n.Scope, v.frame), n.DependsOn, v.frame)
+	}
+	return v.needs
 }
 
 func pending(s *site, config cty.Value) cty.Value {

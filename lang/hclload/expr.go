@@ -27,6 +27,8 @@ type env struct {
 	destroying bool
 	// check names the check block, whose data source is in reach.
 	check string
+	// reader is the data source, if any, that depends on each resource named here.
+	reader *ir.Node
 }
 
 func (m *module) env() env { return env{module: m} }

@@ -133,6 +133,9 @@ func (e env) named(name string, at hcl.Range) ir.ExprID {
 		return e.constant(name, at)
 	default:
 		if r := e.namedResource(name, at); r != nil {
+			if e.reader != nil && r.decl.Type == "resource" {
+				e.reader.DependsOn = append(e.reader.DependsOn, ir.Dependency{Expr: r.value()})
+			}
 			return r.value()
 		}
 	}

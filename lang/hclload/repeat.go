@@ -15,6 +15,8 @@ type repetition struct {
 	id      ir.RepeatID
 	over    *hcl.Attribute
 	enabled *hcl.Attribute
+	// reader is the node, if it is a data source; see [env].
+	reader *ir.Node
 }
 
 func (m *module) declareRepetition(owner string, meta, lifecycle content) *repetition {
@@ -40,7 +42,7 @@ func (m *module) declareRepetition(owner string, meta, lifecycle content) *repet
 func (r *repetition) repeat() ir.RepeatID {
 	if r.id != 0 {
 		r.in.p.Repeat(r.id).Over = r.in.once(r.owner+" "+r.over.Name, r.over.NameRange, func() ir.ExprID {
-			return r.in.env().attribute(r.over)
+			return env{module: r.in, reader: r.reader}.attribute(r.over)
 		})
 	}
 	return r.id

@@ -41,7 +41,9 @@ func (m *module) declareResource(key string, d *decl) *resource {
 		Kind: stateref.Kind(d.Type), Type: d.Labels[0], Name: d.Labels[1],
 		Repeat: r.repetition.id, Scope: m.scope, HCL: true, Tolerant: d.check != "", Pos: d.pos(),
 	}
-	r.id = m.p.AddNode(r.node)
+	if r.id = m.p.AddNode(r.node); r.node.Kind == stateref.Data {
+		r.reader = r.node
+	}
 	return r
 }
 
@@ -64,7 +66,7 @@ func (r *resource) define() {
 		return
 	}
 	r.repeat()
-	n.DependsOn = m.dependencies(r.meta.attrs["depends_on"])
+	n.DependsOn = append(n.DependsOn, m.dependencies(r.meta.attrs["depends_on"])...)
 	name, _, _ := strings.Cut(n.Type, "_")
 	at := r.decl.LabelRanges[0]
 	if attr := r.meta.attrs["provider"]; attr != nil {
@@ -85,7 +87,9 @@ func (r *resource) define() {
 			Hint = diag.Suggest(n.Type, lib.catalog.Types(n.Kind))
 		return
 	}
-	n.Args, n.Meta = r.env().args(r.rest, s.Block), m.providerMeta(lib)
+	e := r.env()
+	e.reader = r.reader
+	n.Args, n.Meta = e.args(r.rest, s.Block), m.providerMeta(lib)
 	r.defineLifecycle(s.Block)
 	for _, b := range r.meta.blocks {
 		if b.Type != "lifecycle" {

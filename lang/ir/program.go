@@ -63,7 +63,8 @@ type Node struct {
 	Alike bool `json:"alike,omitempty"`
 	// Tolerant makes a data source's failure a warning, after which it reads as unknown.
 	Tolerant bool `json:"tolerant,omitempty"`
-	// HCL says that Args follow Terraform's rules, so typed maps keep their nulls.
+	// HCL says that Args follow Terraform's rules, so typed maps keep their nulls,
+	// and that only a change in DependsOn puts off the read of a data source.
 	HCL          bool          `json:"hcl,omitempty"`
 	Meta         ExprID        `json:"meta,omitempty"` // provider_meta
 	DependsOn    []Dependency  `json:"depends_on,omitempty"`
