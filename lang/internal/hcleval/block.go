@@ -15,7 +15,7 @@ type run struct {
 }
 
 func (r *run) value(s *Source, ctx *hcl.EvalContext) cty.Value {
-	expr, diags := s.Parse()
+	expr, diags := s.compiled()
 	if !diags.HasErrors() {
 		var v cty.Value
 		if v, diags = expr.Value(ctx); !diags.HasErrors() {

@@ -49,14 +49,21 @@ type Source struct {
 
 // Parse returns the syntax of s.
 func (s *Source) Parse() (hcl.Expression, hcl.Diagnostics) {
+	start := hcl.Pos{Line: int(s.Pos.Line), Column: int(s.Pos.Col)}
+	if s.JSON {
+		return hcljson.ParseExpressionWithStartPos([]byte(s.Text), s.Pos.File, start)
+	}
+	// A heredoc needs the newline after its closing word.
+	return hclsyntax.ParseExpression([]byte(s.Text+"\n"), s.Pos.File, start)
+}
+
+// compiled returns s in a form that is only for evaluating.
+func (s *Source) compiled() (hcl.Expression, hcl.Diagnostics) {
 	s.once.Do(func() {
-		start := hcl.Pos{Line: int(s.Pos.Line), Column: int(s.Pos.Col)}
-		if s.JSON {
-			s.parsed, s.diags = hcljson.ParseExpressionWithStartPos([]byte(s.Text), s.Pos.File, start)
-			return
+		s.parsed, s.diags = s.Parse()
+		if native, ok := s.parsed.(hclsyntax.Expression); ok && !s.diags.HasErrors() {
+			addShortcuts(native)
 		}
-		// A heredoc needs the newline after its closing word.
-		s.parsed, s.diags = hclsyntax.ParseExpression([]byte(s.Text+"\n"), s.Pos.File, start)
 	})
 	return s.parsed, s.diags
 }

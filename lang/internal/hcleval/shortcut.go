@@ -1,0 +1,105 @@
+package hcleval
+
+import (
+	"math/big"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// addShortcuts makes element, lookup and length take constant time. cty walks all
+// of every argument of a function, so one call for each of N instances on a
+// collection of N, which is how modules are written, would be quadratic.
+func addShortcuts(expr hclsyntax.Expression) {
+	var calls []*hclsyntax.FunctionCallExpr
+	_ = hclsyntax.VisitAll(expr, func(n hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && !call.ExpandFinal {
+			calls = append(calls, call)
+		}
+		return nil
+	})
+	for _, call := range calls {
+		switch args := call.Args; {
+		case call.Name == "element" && len(args) == 2:
+			list := &args[0]
+			if splat, ok := args[0].(*hclsyntax.SplatExpr); ok {
+				list = &splat.Source
+			}
+			*list = narrowed{*list, args[1], onlyElement}
+		case call.Name == "lookup" && len(args) >= 2:
+			args[0] = narrowed{args[0], args[1], onlyKey}
+		case call.Name == "length" && len(args) == 1:
+			// The parent's pointer stays, so the call becomes one that changes no length.
+			call.Name, call.Args = "abs", []hclsyntax.Expression{counted{args[0], *call}}
+		}
+	}
+}
+
+// narrowed gives a collection without the parts that key does not select.
+type narrowed struct {
+	hclsyntax.Expression
+	key    hclsyntax.Expression
+	narrow func(collection, key cty.Value) cty.Value
+}
+
+func (n narrowed) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	whole, diags := n.Expression.Value(ctx)
+	collection, marks := whole.Unmark()
+	const worthwhile = 16
+	if diags.HasErrors() || !hasElements(collection) || collection.LengthInt() < worthwhile {
+		return whole, diags
+	}
+	key, keyDiags := n.key.Value(ctx) // the call reports these itself
+	if key, _ = key.Unmark(); keyDiags.HasErrors() || !key.IsKnown() || key.IsNull() {
+		return whole, diags
+	}
+	return n.narrow(collection, key).WithMarks(marks), diags
+}
+
+func hasElements(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && v.CanIterateElements() }
+
+// onlyElement relies on element wrapping around: any index finds the one that is left.
+func onlyElement(list, index cty.Value) cty.Value {
+	if index.Type() != cty.Number || !list.Type().IsListType() && !list.Type().IsTupleType() {
+		return list
+	}
+	i, accuracy := index.AsBigFloat().Int64()
+	if accuracy != big.Exact || i < 0 {
+		return list
+	}
+	return cty.TupleVal([]cty.Value{list.Index(cty.NumberIntVal(i % int64(list.LengthInt())))})
+}
+
+func onlyKey(from, key cty.Value) cty.Value {
+	switch ty := from.Type(); {
+	case key.Type() != cty.String:
+	case ty.IsObjectType() && ty.HasAttribute(key.AsString()):
+		return cty.ObjectVal(map[string]cty.Value{key.AsString(): from.GetAttr(key.AsString())})
+	case ty.IsObjectType():
+		return cty.EmptyObjectVal
+	case ty.IsMapType() && from.HasIndex(key).True():
+		return cty.MapVal(map[string]cty.Value{key.AsString(): from.Index(key)})
+	case ty.IsMapType():
+		return cty.MapValEmpty(ty.ElementType())
+	}
+	return from
+}
+
+// counted gives the length of a collection, and leaves other values to call.
+type counted struct {
+	hclsyntax.Expression
+	call hclsyntax.FunctionCallExpr
+}
+
+func (c counted) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	whole, diags := c.Expression.Value(ctx)
+	if diags.HasErrors() {
+		return cty.DynamicVal, diags
+	}
+	if v, marks := whole.Unmark(); hasElements(v) && !v.Type().IsSetType() {
+		return cty.NumberIntVal(int64(v.LengthInt())).WithMarks(marks), diags
+	}
+	c.call.Args = []hclsyntax.Expression{&hclsyntax.LiteralValueExpr{Val: whole, SrcRange: c.Range()}}
+	return c.call.Value(ctx)
+}

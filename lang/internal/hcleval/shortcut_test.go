@@ -1,0 +1,44 @@
+package hcleval
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/lang/funcs"
+)
+
+func TestShortcutsChangeNoResult(t *testing.T) {
+	const objects = `[for i in range(20) : {id = i}]`
+	const fields = `{for i in range(20) : "k${i}" => i}`
+	collections := []string{
+		objects, "tolist(" + objects + ")", "sensitive(" + objects + ")", "toset(" + objects + ")", objects + "[*].id", "tolist(" + objects + ")[*].id",
+		fields, "tomap(" + fields + ")", "sensitive(" + fields + ")", fields + "[*]", "concat(range(20), [sensitive(1), later])",
+		"merge(" + fields + ", {k1 = sensitive(1), k2 = later})", "toset([later, 1])", "[]", `"text"`, "null", "later", "1", "{}.a",
+	}
+	keys := []string{"0", "20", "21", "47", "-1", "1.5", `"3"`, `"k1"`, `"k2"`, `"none"`, "sensitive(3)", `sensitive("k3")`, "null", "later", "{}.a"}
+	ctx := &hcl.EvalContext{Functions: funcs.New(funcs.Options{}).All(), Variables: map[string]cty.Value{"later": cty.UnknownVal(cty.Number)}}
+	for _, collection := range collections {
+		calls := []string{"length(" + collection + ")"}
+		for _, key := range keys {
+			for _, form := range []string{"element(%s, %s)", "lookup(%s, %s)", `lookup(%s, %s, "7")`} {
+				calls = append(calls, fmt.Sprintf(form, collection, key))
+			}
+		}
+		for _, call := range calls {
+			plain, _ := (&Source{Text: call}).Parse()
+			want, diags := plain.Value(ctx)
+			var r run
+			got := r.value(&Source{Text: call}, ctx)
+			if failed := len(r.problems) > 0; failed != diags.HasErrors() || !failed && !sameButForRefinements(got, want) {
+				t.Errorf("%s = %#v, %v; want %#v, %v", call, got, r.problems, want, diags)
+			}
+		}
+	}
+}
+
+func sameButForRefinements(a, b cty.Value) bool {
+	return a.RawEquals(b) || !a.IsKnown() && !b.IsKnown() && a.Type().Equals(b.Type()) && a.HasSameMarks(b)
+}
