@@ -26,6 +26,7 @@ type site struct {
 	typ      string
 	provider *provider
 	schema   *libraries.Schema
+	label    string // names a check that has a name of its own, such as module.a.var.size
 }
 
 // declaredSite returns the site of one instance of a node.
@@ -33,6 +34,9 @@ func (r *run) declaredSite(id ir.NodeID, frame *ir.Frame) (*site, error) {
 	n := r.program.Node(id)
 	s := &site{id: id, node: n, frame: frame, typ: n.Type}
 	if n.Kind == ir.Check {
+		if n.HCL {
+			s.label = string(r.program.Module(n.Scope, frame).Join(stateref.Module(n.Name)))
+		}
 		return s, nil
 	}
 	s.Address, s.provider = r.program.Address(n, frame), r.pool.declared[n.Provider-1]
@@ -91,7 +95,7 @@ type place struct {
 }
 
 func (s *site) place() place {
-	at := place{name: slotName(s.Slot)}
+	at := place{name: cmp.Or(s.label, slotName(s.Slot))}
 	if s.node != nil {
 		at.pos, at.stack, at.args = s.node.Pos, s.node.Stack, s.node.Args
 	}

@@ -132,10 +132,12 @@ func serveRegistry(t *testing.T, suffix *atomic.Int32) *httptest.Server {
 		}
 	})
 	mux.HandleFunc("/tar/{version}", func(w http.ResponseWriter, r *http.Request) {
-		w.Write(tarball(t, "top/main.tf", fmt.Sprint(r.PathValue("version"), " ", suffix.Load())))
+		_, _ = w.Write(tarball(t, "top/main.tf", fmt.Sprint(r.PathValue("version"), " ", suffix.Load())))
 	})
-	mux.HandleFunc("/zip/{version}", func(w http.ResponseWriter, r *http.Request) { w.Write(zipped(t, "main.tf", r.PathValue("version"))) })
-	mux.HandleFunc("/climbs.tgz", func(w http.ResponseWriter, _ *http.Request) { w.Write(tarball(t, "../main.tf", "")) })
+	mux.HandleFunc("/zip/{version}", func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write(zipped(t, "main.tf", r.PathValue("version")))
+	})
+	mux.HandleFunc("/climbs.tgz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(tarball(t, "../main.tf", "")) })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return server

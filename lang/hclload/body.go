@@ -132,12 +132,7 @@ func (l *loader) converted(attr *hcl.Attribute, v cty.Value, ty cty.Type) cty.Va
 	return v
 }
 
-func (l *loader) text(attr *hcl.Attribute) string {
-	if v := l.literal(attr, cty.String); !v.IsNull() {
-		return v.AsString()
-	}
-	return ""
-}
+func (l *loader) text(attr *hcl.Attribute) string { return textOf(l.literal(attr, cty.String)) }
 
 func (l *loader) flag(attr *hcl.Attribute) bool { return l.literal(attr, cty.Bool).RawEquals(cty.True) }
 

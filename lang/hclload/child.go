@@ -71,7 +71,7 @@ func (c *child) config() *config {
 	if len(m.problems) > before || m.calls >= maxCalls {
 		return nil
 	}
-	cfg := m.locate(m.cfg.dir, stringOr(source), stringOr(version), hcleval.PosOf(attr.Expr.Range()))
+	cfg := m.locate(m.cfg.dir, textOf(source), textOf(version), hcleval.PosOf(attr.Expr.Range()))
 	for outer := m; outer != nil; outer = outer.parent {
 		if outer.cfg == cfg {
 			m.errorf(attr.Expr.Range(), "cycle", "the module in %q calls itself", cfg.dir)
@@ -79,14 +79,6 @@ func (c *child) config() *config {
 		}
 	}
 	return cfg
-}
-
-// stringOr returns a string, or "" for null.
-func stringOr(v cty.Value) string {
-	if v.IsNull() {
-		return ""
-	}
-	return v.AsString()
 }
 
 func (c *child) passProviders() {

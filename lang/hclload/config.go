@@ -177,6 +177,7 @@ func (r fileReader) locals(b *hcl.Block) {
 }
 
 func (l *loader) duplicate(second, first hcl.Range, what string) {
-	d := l.errorf(second, "duplicate-address", "%s is declared twice", what).WithHint("Rename or remove one of them.")
+	d := l.errorf(second, "duplicate-address", "%s is declared twice", what)
+	d.Hint = "Rename or remove one of them."
 	d.Related = []diag.Note{{Pos: hcleval.PosOf(first), Text: "first declared here"}}
 }

@@ -124,5 +124,5 @@ func (m *module) defineCheck(d *decl) {
 	if len(asserts) == 0 {
 		m.errorf(d.DefRange, "hcl-syntax", "a check needs at least one assert block")
 	}
-	env{module: m, check: d.Labels[0]}.addCheck(d.Labels[0], d.pos(), asserts)
+	env{module: m, check: d.Labels[0]}.addCheck("check."+d.Labels[0], d.pos(), asserts)
 }

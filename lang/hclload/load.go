@@ -87,10 +87,13 @@ func (l *loader) finish() {
 	}
 }
 
-func (l *loader) errorf(at hcl.Range, code, format string, args ...any) *diag.Diagnostic {
+// A recorded is a diagnostic that is already in the list, and can still be given a hint.
+type recorded diag.Diagnostic
+
+func (l *loader) errorf(at hcl.Range, code, format string, args ...any) *recorded {
 	d := diag.Errorf(hcleval.PosOf(at), code, format, args...)
 	l.problems = append(l.problems, d)
-	return d
+	return (*recorded)(d)
 }
 
 // fail records err, at pos unless it has a place of its own.

@@ -113,7 +113,7 @@ func TestRefusalsNameTheConstructAndItsPlace(t *testing.T) {
 		`provider "x" { ^for_each = {} }`:                                               "for_each in a provider block is not supported",
 		`locals { a = ^terraform.applying }`:                                            "terraform.applying is not supported",
 		`removed {|from = x_thing.a|^provisioner "local-exec" {}|}`:                     "a provisioner in a removed block is not supported",
-		`^resouce "x_thing" "a" {}`:                                                     "Unsupported block type",
+		`^thing "x_thing" "a" {}`:                                                       "Unsupported block type",
 		`resource ^"x_thinh" "a" {}`:                                                    `the provider hashicorp/x has no resource type "x_thinh"`,
 		`resource "x_thing" "a" { ^w = 1 }`:                                             "Unsupported argument",
 		`resource "x_thing" "a" {|outer { ^w = 1 }|}`:                                   "Unsupported argument",
@@ -170,7 +170,7 @@ func TestBlocksOfEveryShape(t *testing.T) {
 		"v = <<E\r|a\r|E\r":                            `"a\r\n"`,
 	} {
 		p := load(t, options(t, strings.ReplaceAll("\ufeff"+`resource "x_thing" "a" {|`+body+"|}", "|", "\n")))
-		if got := value(p, p.Nodes[0].Args[0].Value); got != want && !(strings.HasPrefix(got, "error") && strings.Contains(got, want)) {
+		if got := value(p, p.Nodes[0].Args[0].Value); got != want && (!strings.HasPrefix(got, "error") || !strings.Contains(got, want)) {
 			t.Errorf("%s\n got: %s\nwant: %s", body, got, want)
 		}
 	}

@@ -131,8 +131,8 @@ func (l *loader) cycle(path []*lazy) {
 			notes = append(notes, diag.Note{Pos: hcleval.PosOf(z.at), Text: names[len(names)-1]})
 		}
 	}
-	l.errorf(path[0].at, "cycle", "dependency cycle: %s -> %s", strings.Join(names, " -> "), names[0]).
-		WithHint("Remove one of these references.").Related = notes[1:]
+	d := l.errorf(path[0].at, "cycle", "dependency cycle: %s -> %s", strings.Join(names, " -> "), names[0])
+	d.Hint, d.Related = "Remove one of these references.", notes[1:]
 }
 
 func (m *module) local(name string) ir.ExprID {

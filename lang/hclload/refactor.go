@@ -4,8 +4,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 
@@ -147,39 +145,3 @@ func (m *module) importTarget(to *hcl.Attribute) (stateref.Address, *hcleval.Sou
 	}
 	return template, &hcleval.Source{Text: `"` + strings.TrimPrefix(spelling, ".") + `"`, Pos: hcleval.PosOf(to.Expr.Range())}
 }
-
-// A step is one name or key of a reference whose keys may be expressions.
-type step struct {
-	name string
-	key  *hcleval.Source
-}
-
-// steps takes apart a reference that was parsed from text. It gives nil for anything else.
-func (l *loader) steps(expr hclsyntax.Expression, text string) []step {
-	var steps []step
-	var rest hcl.Traversal
-	switch e := expr.(type) {
-	case *hclsyntax.ScopeTraversalExpr:
-		rest = e.Traversal
-	case *hclsyntax.RelativeTraversalExpr:
-		steps, rest = l.steps(e.Source, text), e.Traversal
-	case *hclsyntax.IndexExpr:
-		steps = append(l.steps(e.Collection, text), step{key: excerpt(e.Key.Range(), text)})
-	}
-	for _, s := range rest {
-		if index, ok := s.(hcl.TraverseIndex); ok {
-			steps = append(steps, step{key: &hcleval.Source{Text: spell(index.Key), Pos: hcleval.PosOf(index.SrcRange)}})
-		} else {
-			steps = append(steps, step{name: stepName(s)})
-		}
-	}
-	return steps
-}
-
-func excerpt(r hcl.Range, text string) *hcleval.Source {
-	return &hcleval.Source{Text: text[r.Start.Byte:r.End.Byte], Pos: hcleval.PosOf(r)}
-}
-
-func spell(v cty.Value) string { return string(hclwrite.TokensForValue(v).Bytes()) }
-
-func quote(s string) string { return spell(cty.StringVal(s)) }

@@ -7,24 +7,12 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/internal/hcleval"
 	"github.com/engine/engine/lang/ir"
 )
-
-// stepName returns the name that a step selects, or "".
-func stepName(step hcl.Traverser) string {
-	switch s := step.(type) {
-	case hcl.TraverseRoot:
-		return s.Name
-	case hcl.TraverseAttr:
-		return s.Name
-	}
-	return ""
-}
 
 // subject splits a reference into what it names, such as "data.aws_ami.a", and
 // the steps after that. The name is "" after a problem.
@@ -173,44 +161,6 @@ func (m *module) constant(name string, at hcl.Range) ir.ExprID {
 		m.refuse(at, name, "There are path.module, path.root, path.cwd and terraform.workspace.")
 	}
 	return m.p.Const(cty.StringVal(text))
-}
-
-// unquoted returns the expression inside a string, which is how JSON and old
-// configurations write a reference. Any other expression is returned as it is.
-func (l *loader) unquoted(expr hcl.Expression) (inner hclsyntax.Expression, text string) {
-	r := expr.Range()
-	native, isNative := expr.(hclsyntax.Expression)
-	if template, ok := expr.(*hclsyntax.TemplateExpr); isNative && (!ok || !template.IsStringLiteral()) {
-		return native, l.texts[r.Filename]
-	}
-	text = l.text(&hcl.Attribute{Name: "a reference", Expr: expr})
-	inner, diags := hclsyntax.ParseExpression([]byte(text), r.Filename, hcl.Pos{Line: r.Start.Line, Column: r.Start.Column + 1})
-	l.ok(diags)
-	return inner, text
-}
-
-// traversal returns a reference that holds no expression, or nil.
-func (l *loader) traversal(expr hcl.Expression) hcl.Traversal {
-	if key, ok := expr.(*hclsyntax.ObjectConsKeyExpr); ok {
-		expr = key.Wrapped
-	}
-	inner, _ := l.unquoted(expr)
-	ref, diags := hcl.AbsTraversalForExpr(inner)
-	l.ok(diags)
-	return ref
-}
-
-// keyword returns which of the words an argument is. The first is the default.
-func (l *loader) keyword(attr *hcl.Attribute, words ...string) string {
-	if attr == nil {
-		return words[0]
-	}
-	ref := l.traversal(attr.Expr)
-	if len(ref) != 1 || !slices.Contains(words, ref.RootName()) {
-		l.errorf(attr.Expr.Range(), "hcl-syntax", "%s must be %s", attr.Name, strings.Join(words, " or "))
-		return words[0]
-	}
-	return ref.RootName()
 }
 
 // eachDependency visits a depends_on argument, with a call or else an expression.
