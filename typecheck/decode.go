@@ -70,7 +70,8 @@ func (d *decoder) undeclared(name string, declared []string) {
 		return
 	}
 	d.push(step{name: name})
-	d.fail("no such argument").Hint = diag.Suggest(name, declared)
+	d.fail("no such argument")
+	d.hint(diag.Suggest(name, declared))
 	d.pop()
 }
 
@@ -88,7 +89,8 @@ func (d *decoder) member(b *Block, name string, v cty.Value) (cty.Value, bool) {
 
 func (d *decoder) attribute(a *Attribute, v cty.Value) cty.Value {
 	if a.computedOnly() && !v.IsNull() && !d.probing {
-		d.fail("this attribute is computed, and cannot be set").Hint = "Remove the argument."
+		d.fail("this attribute is computed, and cannot be set")
+		d.hint("Remove the argument.")
 		return cty.NullVal(a.ValueType())
 	}
 	if a.Nested != nil {

@@ -158,7 +158,7 @@ func TestDecodeConverts(t *testing.T) {
 
 func TestDecodeRefuses(t *testing.T) {
 	for given, want := range map[string]string{
-		`{nmae = 1}`:                          `nmae: no such argument Did you mean "name"?`,
+		`{nane = 1}`:                          `nane: no such argument Did you mean "name"?`,
 		`{id = "x"}`:                          `id: this attribute is computed, and cannot be set Remove the argument.`,
 		`{size = "hunter2"}`:                  `size: a number is required, and this string does not hold one`,
 		`{name = late([1])}`:                  `name: a string is required, not a list`,

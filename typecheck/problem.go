@@ -65,7 +65,7 @@ func (d *decoder) push(s step) {
 
 func (d *decoder) pop() { d.path = d.path[:len(d.path)-1] }
 
-func (d *decoder) fail(format string, args ...any) *Problem {
+func (d *decoder) fail(format string, args ...any) {
 	p := &Problem{Message: fmt.Sprintf(format, args...)}
 	for _, s := range d.path {
 		switch s.kind {
@@ -80,8 +80,10 @@ func (d *decoder) fail(format string, args ...any) *Problem {
 		}
 	}
 	d.problems = append(d.problems, p)
-	return p
 }
+
+// hint gives the last problem its next step.
+func (d *decoder) hint(text string) { d.problems[len(d.problems)-1].Hint = text }
 
 // mismatch reports that v is not a want, and returns a value to carry on with.
 func (d *decoder) mismatch(want cty.Type, v cty.Value) cty.Value {
