@@ -91,18 +91,36 @@ func (r *run) lateScope(addr stateref.Address) bool {
 	return false
 }
 
-// implied follows a resource between having no count and being the first of one.
+// implied follows a resource, or a composite around it, between having no count and
+// being the first of one.
 func (r *run) implied(addr stateref.Address) stateref.Address {
-	other := addr.WithKey(stateref.IntKey(0))
-	if addr == other {
-		other.Key = stateref.Key{}
-	} else if !addr.Key.IsZero() {
+	if r.declared.instance(addr) != 0 {
 		return addr
 	}
-	if r.declared.instance(addr) == 0 && r.declared.instance(other) != 0 && r.snap.Entries[other] == nil {
-		return other
+	others := []stateref.Address{addr.WithKey(firstOrOnly(addr.Key))}
+	for i := range addr.Module.Calls() {
+		other, calls := addr, addr.Module.Calls()
+		calls[i].Key = firstOrOnly(calls[i].Key)
+		other.Module = stateref.ModuleOf(calls)
+		others = append(others, other)
+	}
+	for _, other := range others {
+		if r.declared.instance(other) != 0 && r.snap.Entries[other] == nil {
+			return other
+		}
 	}
 	return addr
+}
+
+// firstOrOnly exchanges no key and the key 0, and leaves any other as it is.
+func firstOrOnly(key stateref.Key) stateref.Key {
+	switch key {
+	case stateref.Key{}:
+		return stateref.IntKey(0)
+	case stateref.IntKey(0):
+		return stateref.Key{}
+	}
+	return key
 }
 
 // occupied returns the moves whose destination another entry keeps or takes.

@@ -43,6 +43,9 @@ func (p *planner) checkSelectors() {
 	for name, selectors := range options {
 		for _, selector := range selectors {
 			if p.names(selector, known) {
+				if name == "-replace" && !slices.ContainsFunc(p.plan.Steps, func(s *Step) bool { return overlaps(selector, s.Address) }) {
+					p.warn(&diag.Diagnostic{Code: "replace-left-out", Summary: fmt.Sprintf("-replace %s has no effect, because it is not part of this plan", selector)})
+				}
 				continue
 			}
 			d := &diag.Diagnostic{

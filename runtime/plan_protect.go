@@ -27,7 +27,7 @@ func (p *planner) keepFor(slot, user order.Slot, excluded bool) bool {
 	o := p.orphans[slot]
 	if v := p.planned[slot.Address]; o == nil && v != nil && slot.Deposed == "" {
 		if v.step.Decision == Replace {
-			v.step.work.UsedBy = slotName(user)
+			v.step.work.UsedBy, v.usedOutside = slotName(user), excluded
 			return true
 		}
 		return false

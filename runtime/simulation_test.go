@@ -149,6 +149,14 @@ func (s *simulation) converge(program *ir.Program, opts runtime.PlanOptions) {
 // round plans and applies once, with that chance of a fault in each change.
 func (s *simulation) round(program *ir.Program, opts runtime.PlanOptions, faults int) *runtime.PlanFile {
 	plan, err := s.Plan(s.Context(), program, opts)
+	for _, d := range diag.From(err) {
+		if addr, bad := stateref.Parse(d.Address); bad == nil && d.Code == "replaced-under-dependent" {
+			opts.AllowDestroy = append(opts.AllowDestroy, addr)
+		}
+	}
+	if len(opts.AllowDestroy) > 0 {
+		plan, err = s.Plan(s.Context(), program, opts)
+	}
 	if err != nil {
 		s.fail("plan %+v: %v", opts, err)
 	}
@@ -301,7 +309,7 @@ func (r *rules) protects(user string, step *runtime.Step) bool {
 	case step.CreateFirst, decision == runtime.Destroy, decision == runtime.Replace:
 		return true
 	case step.Decision == runtime.Replace:
-		return false
+		return decision == "left alone" && r.plan.Counts().Deferred == 0 && !slices.Contains(r.plan.Options.AllowDestroy, step.Address)
 	case decision == runtime.Update:
 		// Waiting for an update is given up only if that update waits for a write.
 		return !r.waitsForWrite(int32(r.steps[user]))

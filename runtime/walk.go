@@ -59,6 +59,7 @@ type vertex struct {
 	linked      bool
 	index       int32  // in the plan's graph, from 1
 	createFirst string // the dependent that it has this from, or its own name
+	usedOutside bool   // the options leave out an object that depends on it
 }
 
 // A hold is why a vertex, and all that depends on it, is left for another plan.
