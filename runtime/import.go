@@ -29,6 +29,9 @@ func (e *Executor) Import(ctx context.Context, program *ir.Program, addr statere
 		if err != nil {
 			return err
 		}
+		if err := r.checkNotLeaving(s, now); err != nil {
+			return err
+		}
 		// What the program marks as secret is so from the start, where that can be told.
 		if config, err := r.prior.config(s); err == nil {
 			now.value = markResult(s.schema.Block, now.Value, config)
@@ -62,6 +65,23 @@ func (r *run) importSite(addr stateref.Address) (*site, *conn, error) {
 		err = unconfigurable(s.provider)
 	}
 	return s, c, err
+}
+
+// checkNotLeaving refuses to adopt an object that state holds under an address
+// which the program has dropped, since the next plan would delete it.
+func (r *run) checkNotLeaving(s *site, now *loaded) error {
+	key := objectKey(s.provider.binding(s.typ), now.value)
+	for _, addr := range r.snap.Addresses() {
+		o := r.snap.Object(addr, "")
+		if o == nil || addr.Kind != stateref.Resource || o.Binding.Type != s.typ || o.Retain || r.declared.instance(addr) != 0 {
+			continue
+		}
+		if objectKey(o.Binding, guessValue(o)) == key {
+			return s.errorf("import-deleted", "state already holds this object as %s, which is no longer declared", addr).
+				WithHint("To rename it, run `engine state mv '%s' '%s'`.", addr, s.Address)
+		}
+	}
+	return nil
 }
 
 func unconfigurable(p *provider) error {

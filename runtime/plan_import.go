@@ -12,6 +12,7 @@ import (
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 )
 
@@ -121,14 +122,7 @@ func importIdentity(s *site, im ir.Import, given cty.Value) (cty.Value, error) {
 // checkImports refuses to adopt an object that the same plan deletes, and to
 // import into an address that the program does not have.
 func (p *planner) checkImports() {
-	identify := func(step *Step) (key [3]string) {
-		if v := plain(step.Before); !v.IsNull() && v.Type().HasAttribute("id") && !v.GetAttr("id").IsNull() {
-			key = [3]string{step.Binding.Alias, step.Binding.Type, digest(v.GetAttr("id"))}
-		} else if !v.IsNull() {
-			key = [3]string{step.Binding.Alias, step.Binding.Type, digest(v)}
-		}
-		return key
-	}
+	identify := func(step *Step) [3]string { return objectKey(step.Binding, step.Before) }
 	adopted := map[[3]string]*Step{}
 	for _, step := range p.plan.Steps {
 		if step.Import != "" {
@@ -157,4 +151,18 @@ func (p *planner) checkImports() {
 			}
 		}
 	}
+}
+
+// objectKey is equal for two values that describe one object. Providers whose
+// objects have no ID fill the attribute with a stand-in.
+func objectKey(b state.Binding, v cty.Value) [3]string {
+	if v = plain(v); v.IsNull() {
+		return [3]string{}
+	}
+	if v.Type().IsObjectType() && v.Type().HasAttribute("id") {
+		if id := v.GetAttr("id"); !id.IsNull() && !id.RawEquals(cty.StringVal("none")) && !id.RawEquals(cty.StringVal("-")) {
+			v = id
+		}
+	}
+	return [3]string{b.Alias, b.Type, digest(v)}
 }
