@@ -25,7 +25,7 @@ func serve(t *testing.T) *atomic.Int32 {
 			http.Error(w, `{"__type":"IncorrectKeyException"}`, http.StatusBadRequest)
 			return
 		}
-		json.NewEncoder(w).Encode(map[string][]byte{"CiphertextBlob": []byte(in.KeyID), "Plaintext": bytes.Repeat([]byte("k"), encrypt.KeySize)})
+		_ = json.NewEncoder(w).Encode(map[string][]byte{"CiphertextBlob": []byte(in.KeyID), "Plaintext": bytes.Repeat([]byte("k"), encrypt.KeySize)})
 	}))
 	t.Cleanup(server.Close)
 	for name, value := range map[string]string{

@@ -134,7 +134,7 @@ func TestALeaseIsTakenOnlyAfterASilentTerm(t *testing.T) {
 	taker.watchedSince = taker.watchedSince.Add(-10 * time.Minute)
 	l, err := taker.Lock(t.Context(), state.Holder{ID: "second"})
 	must(t, err)
-	defer l.Release(t.Context())
+	defer func() { must(t, l.Release(t.Context())) }()
 	big := strings.Repeat("b", 2*tailLimit)
 	must(t, l.Append(t.Context(), []byte(big)))
 	if err := holder.Append(t.Context(), bytes.Repeat([]byte("a"), 2*tailLimit)); !errors.Is(err, state.ErrLockLost) {
@@ -173,7 +173,7 @@ func TestALostOrCutObjectIsDamage(t *testing.T) {
 			}
 		})
 		// Locking must not turn the damage into an empty state.
-		if held, err := l.backend.Lock(t.Context(), state.Holder{}); err == nil {
+		if held, err := l.Lock(t.Context(), state.Holder{}); err == nil {
 			must(t, held.Release(t.Context()))
 		}
 		if _, err := l.Load(t.Context()); !errors.Is(err, state.ErrDamaged) {

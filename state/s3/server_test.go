@@ -88,7 +88,7 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, body []byte) {
 		refuse(w, http.StatusNotFound, "NoSuchKey")
 	case r.Method == http.MethodGet:
 		w.Header().Set("ETag", etagOf(data))
-		w.Write(data)
+		_, _ = w.Write(data)
 	case !s.careless && (exists && r.Header.Get("If-None-Match") != "" || match != "" && match != etagOf(data)):
 		refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")
 	default:

@@ -139,7 +139,7 @@ func TestFindsOursAndTerraforms(t *testing.T) {
 		case password != "right":
 			w.WriteHeader(http.StatusUnauthorized)
 		case r.URL.Path == "/state":
-			w.Write(sample())
+			_, _ = w.Write(sample())
 		default:
 			http.NotFound(w, r)
 		}
