@@ -76,7 +76,7 @@ func TestAnAmbiguousReplyAppendsExactlyOnce(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := newServer(t)
-			l := committed(t, s, "2s")
+			l := committed(t, s, "5s")
 			s.with(func() {
 				s.fault = func(w http.ResponseWriter, serve func(http.ResponseWriter)) {
 					if c.failures--; c.failures < 0 {

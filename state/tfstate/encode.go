@@ -159,6 +159,11 @@ func (e *encoder) instance(a stateref.Address, deposed string, o *state.Object) 
 		in.Status = "tainted"
 	}
 	for _, path := range o.Sensitive {
+		// Terraform would plan an update only to take this mark off.
+		if a.Type == "terraform_data" && len(path) > 0 && path[:1].String() == "output" {
+			e.lose(a, "that its output is sensitive, like its input")
+			continue
+		}
 		in.Sensitive = append(in.Sensitive, encodePath(path))
 	}
 	for what, has := range map[string]bool{
