@@ -23,6 +23,8 @@ type lock struct {
 	mu   sync.Mutex // held across each write of the head
 	now  version
 	lost bool
+	// trying is when the first write began that has had no success after it.
+	trying time.Time
 }
 
 func (b *backend) Lock(ctx context.Context, holder state.Holder) (state.Lock, error) {
@@ -129,13 +131,16 @@ func (l *lock) free(ctx context.Context) error {
 
 // update changes the head. Whenever the reply is not a plain yes it reads the head
 // back: our bytes mean success, our own earlier ones mean send again, and any
-// others mean that the lease is gone. It rides out failures for one term.
+// others mean that the lease is gone. It rides out an outage for one term in all.
 func (l *lock) update(ctx context.Context, change func(*head)) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, max(l.bucket.Term, minPatience))
 	defer cancel()
-	for giveUp := time.Now().Add(l.bucket.Term); !l.lost; {
+	if l.trying.IsZero() {
+		l.trying = time.Now()
+	}
+	for !l.lost {
 		next := version{head: l.now.head}
 		next.Writes++
 		change(&next.head)
@@ -148,10 +153,10 @@ func (l *lock) update(ctx context.Context, change func(*head)) error {
 		}
 		switch {
 		case err == nil:
-			l.now, l.lost = next, next.Holder == nil
+			l.now, l.lost, l.trying = next, next.Holder == nil, time.Time{}
 			return nil
 		case l.lost, errors.Is(err, bucket.ErrChanged) && ctx.Err() == nil:
-		case bucket.Refused(err) || ctx.Err() != nil || time.Now().After(giveUp):
+		case bucket.Refused(err) || ctx.Err() != nil || time.Since(l.trying) > l.bucket.Term:
 			return err
 		default:
 			time.Sleep(l.bucket.Term / 50)

@@ -150,7 +150,7 @@ func pausedHolder(t *testing.T, s *server) {
 		return
 	}
 	p.start("state", "pull", "as-it-was.json").expect(0, "")
-	p.start("state", "push", "-force", "as-it-was.json", "-lock-timeout", "1m").expect(0, "Waiting for the lock")
+	p.start("state", "push", "-force", "as-it-was.json", "-lock-timeout", "1m").expect(0, "Pushed 1 object")
 	taken := p.state().Position
 	run.signal(syscall.SIGCONT)
 	file := run.expect(1, `(?s)lock was lost.*`+recoveryFile)[1]
