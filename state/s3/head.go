@@ -40,6 +40,11 @@ type head struct {
 	Tail     [][]byte `json:"tail,omitempty"` // and its newest
 }
 
+// sameLease compares holders too, since a deleted or restored head repeats epochs.
+func (h head) sameLease(other head) bool {
+	return h.Holder != nil && other.Holder != nil && h.Holder.ID == other.Holder.ID && h.Epoch == other.Epoch
+}
+
 // A run is the journal objects that one holder wrote.
 type run struct {
 	Epoch  uint64 `json:"epoch"`

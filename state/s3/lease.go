@@ -175,7 +175,7 @@ func (l *lock) readBack(ctx context.Context, next *version, failure error) error
 		next.etag = got.etag
 		return nil
 	case got.etag == l.now.etag:
-	case got.Holder != nil && got.Epoch == l.now.Epoch && got.Epoch == next.Epoch:
+	case got.sameLease(l.now.head) && got.Epoch == next.Epoch:
 		l.now = got // within one epoch only its holder writes: a renewal that seemed to fail
 	default:
 		l.lost = true

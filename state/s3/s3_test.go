@@ -113,6 +113,33 @@ func TestARenewalThatLandsLateDoesNotFenceItsHolder(t *testing.T) {
 	expectJournal(t, s, "a")
 }
 
+func TestEveryWriteOutlastsTheRetriesOfTheSDK(t *testing.T) {
+	s := newServer(t)
+	l := committed(t, s, "1s")
+	l.bucket.Term = 10 * time.Second // the SDK keeps the short pauses of the first term
+	big := strings.Repeat("a", 2*tailLimit)
+	s.with(func() { s.outage = 6 })
+	must(t, l.Append(t.Context(), []byte(big)))
+	expectJournal(t, s, big)
+	s.with(func() { s.outage = 6 })
+	must(t, l.Commit(t.Context(), "01ARZ3NDEKTSV4RRFFQ69G5FAW", []byte("next")))
+	expectJournal(t, s, "")
+}
+
+func TestARepeatedEpochStillFencesItsFirstHolder(t *testing.T) {
+	s := newServer(t)
+	first := committed(t, s, "1s")
+	s.with(func() { delete(s.objects, first.headKey()) })
+	second, err := s.open(t, "prod", "1s").Lock(t.Context(), state.Holder{ID: "second"})
+	must(t, err)
+	defer second.Release(t.Context())
+	must(t, second.Commit(t.Context(), revision, []byte("snapshot")))
+	if err := first.Append(t.Context(), []byte("a")); !errors.Is(err, state.ErrLockLost) {
+		t.Fatalf("the first holder's Append = %v", err)
+	}
+	expectJournal(t, s, "")
+}
+
 func TestALeaseIsTakenOnlyAfterASilentTerm(t *testing.T) {
 	s := newServer(t)
 	holder := committed(t, s, "1h")

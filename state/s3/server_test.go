@@ -24,6 +24,8 @@ type server struct {
 	mu      sync.Mutex
 	objects map[string][]byte
 	puts    int
+	// outage is how many of the next requests fail.
+	outage int
 	// careless ignores conditions.
 	careless bool
 	// fault, if set, handles each PUT of the head in the server's place.
@@ -60,6 +62,11 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.outage > 0 {
+		s.outage--
+		refuse(w, http.StatusServiceUnavailable, "SlowDown")
+		return
+	}
 	serve := func(w http.ResponseWriter) { s.serve(w, r, body) }
 	if s.fault != nil && r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/head") {
 		s.fault(w, serve)

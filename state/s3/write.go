@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/engine/engine/state/internal/bucket"
 )
@@ -16,9 +17,19 @@ func (l *lock) head() head {
 	return l.now.head
 }
 
+// put writes an object that no head names yet. Like update, it rides out failures for one term.
+func (l *lock) put(ctx context.Context, key string, data []byte) error {
+	for giveUp := time.Now().Add(l.bucket.Term); ; time.Sleep(l.bucket.Term / 50) {
+		err := l.bucket.Put(ctx, key, data)
+		if err == nil || bucket.Refused(err) || ctx.Err() != nil || time.Now().After(giveUp) {
+			return err
+		}
+	}
+}
+
 func (l *lock) Commit(ctx context.Context, revision string, snapshot []byte) error {
 	folded := l.chunkKeys(l.head())
-	if err := l.bucket.Put(ctx, l.snapshotKey(revision), snapshot); err != nil {
+	if err := l.put(ctx, l.snapshotKey(revision), snapshot); err != nil {
 		return err
 	}
 	err := l.update(ctx, func(h *head) { h.Revision, h.Runs, h.Tail, h.Lost = revision, nil, nil, false })
@@ -44,7 +55,7 @@ func (l *lock) Append(ctx context.Context, segment []byte) error {
 	last := &runs[len(runs)-1]
 	data, err := encode(ctx, kindChunk, tail)
 	if err == nil {
-		err = l.bucket.Put(ctx, l.chunkKey(h.Revision, h.Epoch, last.Chunks), data)
+		err = l.put(ctx, l.chunkKey(h.Revision, h.Epoch, last.Chunks), data)
 	}
 	if err != nil {
 		return err
