@@ -129,6 +129,9 @@ func (s *Store) Push(ctx context.Context, snap *Snapshot, force bool) (Revision,
 		}
 	}
 	if err = x.setAside(ctx); err == nil {
+		err = s.refuseMoved(x.rev) // or the stack would be in use in two places
+	}
+	if err == nil {
 		err = x.commit(ctx, snap.Clone(), Revision{Operation: "push"})
 	}
 	return x.rev, err

@@ -19,8 +19,8 @@ func (s *Store) History(ctx context.Context, limit int) ([]Revision, error) {
 }
 
 // walk visits the current revision and its ancestors, with their sealed bytes, for
-// as long as visit says. Where damage hides a parent it goes on in the order of
-// time. It returns the stored revisions that it did not visit.
+// as long as visit says. Where a parent is missing, or hidden by damage, it goes
+// on in the order of time. It returns the stored revisions that it did not visit.
 func (s *Store) walk(ctx context.Context, open unsealer, visit func(Revision, []byte) (bool, error)) ([]string, error) {
 	head, err := s.Backend.Load(ctx)
 	broken := errors.Is(err, ErrDamaged)
@@ -49,8 +49,8 @@ func (s *Store) walk(ctx context.Context, open unsealer, visit func(Revision, []
 		rev, _, err := s.describe(ctx, open, id, sealed)
 		if err != nil {
 			rev, at, found = Revision{ID: id, Err: err}, at-1, at > 0
-		} else {
-			at, found = slices.BinarySearch(stored, rev.Parent)
+		} else if at, found = slices.BinarySearch(stored, rev.Parent); !found {
+			at, found = at-1, at > 0
 		}
 		if more, err = visit(rev, sealed); err != nil {
 			return nil, err

@@ -147,3 +147,38 @@ func TestMigrateGoesBackButNeverOverAnotherState(t *testing.T) {
 	must(there.Migrate(t.Context(), s.Backend))
 	expect(t, s, "t.b=2 t.c=3")
 }
+
+func TestAForcedPushDoesNotReviveAMovedState(t *testing.T) {
+	s := used(t)
+	must(s.Migrate(t.Context(), elsewhere(s).Backend))
+	_, err := s.Push(t.Context(), state.NewSnapshot(""), true)
+	wantError(t, err, "has moved")
+	_, err = s.Read(t.Context())
+	wantError(t, err, "has moved")
+}
+
+func TestAMissingRevisionHidesNoEarlierOne(t *testing.T) {
+	s := used(t)
+	gone := expectHistory(t, s, "apply", "apply", "init")[1].ID
+	l := must(s.Backend.Lock(t.Context(), state.Holder{}))
+	check(t, errors.Join(l.Prune(t.Context(), []string{gone}), l.Release(t.Context())))
+	if n := must(s.GC(t.Context(), 20)); n != 0 {
+		t.Errorf("GC deleted %d of the 20 to keep", n)
+	}
+	expectHistory(t, s, "apply", "init")
+}
+
+func TestRekeyDeletesNoRevision(t *testing.T) {
+	s := used(t)
+	head, old := must(s.Backend.Load(t.Context())), s.Encrypter
+	first := expectHistory(t, s, "apply", "apply", "init")[1].ID
+	// A head restored from a backup leaves the later revision out of the history.
+	l := must(s.Backend.Lock(t.Context(), state.Holder{}))
+	check(t, errors.Join(l.Commit(t.Context(), first, must(s.Backend.Snapshot(t.Context(), first))), l.Release(t.Context())))
+	s.Encrypter = must(encrypt.NewKey(encrypt.GenerateKey()))
+	if n, unreadable, err := s.Rekey(t.Context(), old); n != 4 || unreadable != nil || err != nil {
+		t.Fatalf("Rekey = %d, %v, %v", n, unreadable, err)
+	}
+	must(s.Rollback(t.Context(), head.Revision))
+	expect(t, s, "t.a=1 t.b=2")
+}

@@ -87,7 +87,8 @@ type merger struct {
 
 func (r recovery) merge(snap *Snapshot) (result Recovered, changed bool) {
 	m := merger{recovery: r, snap: snap, closed: map[string]bool{}, versions: map[slot][]*Object{}}
-	m.untouched = snap.Revision == r.After.Revision
+	// A writer folds a journal before it appends, but an empty one may since have become another's.
+	m.untouched = snap.Revision == r.After.Revision && (r.After.Journal > 0 || snap.Journal == 0)
 	for _, c := range r.Changes {
 		m.moves = m.moves || len(c.Record.Moves) > 0
 		for _, id := range c.Record.Close {

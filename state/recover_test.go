@@ -26,7 +26,7 @@ func outage(t *testing.T, s *state.Store, lands bool) []byte {
 	if !ok || failure.Records != 5 {
 		t.Fatalf("Close = %v", failure)
 	}
-	wantError(t, failure, "engine state recover "+failure.File)
+	wantError(t, failure, "engine state recover "+failure.File+" -stack prod")
 	return must(os.ReadFile(failure.File))
 }
 
@@ -92,4 +92,15 @@ func TestTheRecoveryFileFallsBackToTheTemporaryFolder(t *testing.T) {
 	if outage(t, s, false); len(must(os.ReadDir(temp))) != 1 {
 		t.Error("the file is elsewhere")
 	}
+}
+
+func TestRecoverTellsAnotherRunsJournalFromItsOwn(t *testing.T) {
+	s := newStore(t)
+	run(t, s, put("t.a", "old"))
+	w := start(t, through(s, failAfter(0, false)))
+	wantError(t, w.Append(state.Record{Begin: "plan"}, put("t.a", "drifted")), errDown.Error())
+	failure, _ := errors.AsType[*state.RecoveryError](w.Close(t.Context()))
+	die(t, s, put("t.a", "new"))
+	must(s.Recover(t.Context(), must(os.ReadFile(failure.File)), false))
+	expect(t, s, "t.a=new")
 }

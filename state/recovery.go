@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/internal/safefile"
@@ -37,14 +38,19 @@ func newChange(s *Snapshot, r Record) change {
 // A RecoveryError says that the backend failed during a run, and where the
 // records are that it did not take.
 type RecoveryError struct {
+	Stack   string
 	File    string
 	Records int
 	Cause   error
 }
 
 func (e *RecoveryError) Error() string {
-	return fmt.Sprintf("%v\n%d unsent record(s) are saved in a recovery file. When the backend is back, and before another apply, run:\n  engine state recover %s",
-		e.Cause, e.Records, e.File)
+	file := e.File
+	if strings.Contains(file, " ") {
+		file = `"` + file + `"`
+	}
+	return fmt.Sprintf("%v\n%d unsent record(s) are saved in a recovery file. When the backend is back, and before another apply, run:\n  engine state recover %s -stack %s",
+		e.Cause, e.Records, file, e.Stack)
 }
 
 func (e *RecoveryError) Unwrap() error { return e.Cause }
@@ -63,7 +69,7 @@ func (s *Store) saveRecovery(ctx context.Context, r recovery, cause error) error
 				failure = safefile.Write(path, data)
 			}
 			if failure == nil {
-				return &RecoveryError{path, len(r.Changes), cause}
+				return &RecoveryError{s.Stack, path, len(r.Changes), cause}
 			}
 			err = errors.Join(err, failure)
 		}

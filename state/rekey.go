@@ -42,7 +42,7 @@ func (s *Store) Rekey(ctx context.Context, old encrypt.Encrypter) (rewritten int
 		return 0, nil, err
 	}
 	rewritten = 1
-	strays, err := s.walk(ctx, either, func(rev Revision, sealed []byte) (bool, error) {
+	visit := func(rev Revision, sealed []byte) (bool, error) {
 		switch {
 		case rev.Err != nil:
 			unreadable = append(unreadable, rev)
@@ -51,14 +51,34 @@ func (s *Store) Rekey(ctx context.Context, old encrypt.Encrypter) (rewritten int
 			return true, x.reseal(ctx, either, rev.ID, sealed)
 		}
 		return true, nil
-	})
+	}
+	strays, err := s.walk(ctx, either, visit)
 	if err == nil {
-		err = x.lock.Prune(ctx, strays)
+		// They may be all that is left from before some damage, so only GC deletes them.
+		err = s.visitEach(ctx, either, strays, visit)
+	}
+	if err == nil {
+		err = x.lock.Prune(ctx, nil) // leftover journals are under the old key too
 	}
 	if err != nil {
 		return 0, nil, fmt.Errorf("the state is under the new key, but not all its history; run `engine state rekey` again: %w", err)
 	}
 	return rewritten, unreadable, nil
+}
+
+// visitEach is walk for revisions that are not in the line of history.
+func (s *Store) visitEach(ctx context.Context, open unsealer, ids []string, visit func(Revision, []byte) (bool, error)) error {
+	for _, id := range ids {
+		sealed, err := s.Backend.Snapshot(ctx, id)
+		if err != nil {
+			return err
+		}
+		_, _, unreadable := s.describe(ctx, open, id, sealed)
+		if _, err := visit(Revision{ID: id, Err: unreadable}, sealed); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (x *session) reseal(ctx context.Context, open unsealer, id string, sealed []byte) error {
