@@ -62,9 +62,8 @@ func (b *body) newBlock(name string, args []keyword) *block {
 	return child
 }
 
-func (x *block) String() string {
-	return "<block " + x.path[:len(x.path)-1] + " of " + x.owner.label() + ">"
-}
+func (x *block) String() string                 { return x.dict().String() }
+func (x *block) Contents() starlark.Value       { return x.dict() }
 func (*block) Type() string                     { return "block" }
 func (x *block) AttrNames() []string            { return x.memberNames() }
 func (x *block) Lower() (starlark.Value, error) { return x.dict(), nil }

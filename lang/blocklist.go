@@ -23,6 +23,7 @@ func (*blockList) Type() string                     { return "blocks" }
 func (l *blockList) Name() string                   { return l.name }
 func (l *blockList) Truth() starlark.Bool           { return l.Len() > 0 }
 func (l *blockList) current() starlark.Value        { return l.view.soFar(l.name) }
+func (l *blockList) Contents() starlark.Value       { return l.current() }
 func (l *blockList) Lower() (starlark.Value, error) { return l.current(), nil }
 func (l *blockList) AttrNames() []string            { return l.first().memberNames() }
 func (l *blockList) Len() int                       { return len(l.blocks()) }

@@ -165,7 +165,8 @@ func (ev *Evaluator) compute(x ir.ExprID, at place) (starlark.Value, error) {
 	e := ev.p.Expr(x)
 	switch e.Op {
 	case ir.OpRef:
-		return fromHost(ev.host.Node(ir.NodeID(e.Ref), at.frame))
+		v, err := fromHost(ev.host.Node(ir.NodeID(e.Ref), at.frame))
+		return ops.Handle(v), err
 	case ir.OpInput:
 		return fromHost(ev.host.Input(e.Text))
 	case ir.OpEachKey, ir.OpEachValue:

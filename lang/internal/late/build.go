@@ -126,8 +126,9 @@ func (b *Builder) ready(c *ops.Call) (bool, error) {
 	for i := range c.Len() {
 		switch v := *c.Operand(i); c.Reach(i) {
 		case ops.ReachWhole:
-			// JSON is of what a handle stands for; all else treats it as a plain value.
-			if b.waits(v) || strings.HasPrefix(c.Text, "json.") && HasLate(v) {
+			// JSON and "%(id)s" read what a handle stands for; all else treats it as a plain value.
+			_, isHandle := v.(Lowerer)
+			if b.waits(v) || strings.HasPrefix(c.Text, "json.") && HasLate(v) || isHandle && c.FormatsByName() {
 				return false, nil
 			}
 		case ops.ReachPairs:
@@ -141,7 +142,12 @@ func (b *Builder) ready(c *ops.Call) (bool, error) {
 
 // waits reports whether any part of v is late, or stale, which capturing will refuse.
 func (b *Builder) waits(v starlark.Value) bool {
-	return contains(v, func(part starlark.Value) bool { return IsLate(part) || b.current(part) != nil })
+	return contains(v, func(part starlark.Value) bool {
+		if view, ok := part.(View); ok {
+			return b.waits(view.Contents())
+		}
+		return IsLate(part) || b.current(part) != nil
+	})
 }
 
 func (b *Builder) keyWaits(pair starlark.Value) bool {

@@ -139,7 +139,7 @@ func (b *Builder) reflect(c *ops.Call) (starlark.Value, error) {
 	case !ok:
 	case !hasattr && len(c.Args) == 2:
 		return late.Attr(string(name))
-	case !late.CtyType().IsObjectType() || !ops.Exact(late.preview):
+	case !late.CtyType().IsObjectType() || !ops.Exact(late.preview) || ops.IsHandleField(string(name)):
 	case hasattr && len(c.Args) == 2:
 		return b.cond(late, func() (starlark.Value, error) { return b.binary("in", name, late) }, given(starlark.False))
 	case !hasattr && len(c.Args) == 3:

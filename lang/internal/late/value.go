@@ -32,6 +32,12 @@ type Lowerer interface {
 	Lower() (starlark.Value, error)
 }
 
+// A View is a handle that prints as the container that it stands for.
+type View interface {
+	Lowerer
+	Contents() starlark.Value
+}
+
 // A MaybeLate is a handle on which operators and built-ins see the lowered value
 // while IsLate holds. Its fields are still its own.
 type MaybeLate interface {

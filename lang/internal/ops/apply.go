@@ -108,6 +108,9 @@ func (c *Call) apply(marks Marks) (starlark.Value, error) {
 	if v, ok := c.schemaField(); ok {
 		return v, nil
 	}
+	if c.showsHandle() {
+		return nil, ErrWholeHandle(c.describe())
+	}
 	opened := c.clone()
 	seen, known, err := opened.unwrap()
 	if marks |= seen; err != nil {
@@ -117,6 +120,9 @@ func (c *Call) apply(marks Marks) (starlark.Value, error) {
 		return Mark(c.Guess(), marks), nil
 	}
 	v, err := opened.Run(new(starlark.Thread))
+	if err == nil && c.confusesHandles(v) {
+		err = ErrWholeHandle(c.describe())
+	}
 	if err != nil {
 		return nil, Hide(err, marks, c.describe())
 	}

@@ -111,9 +111,15 @@ func Literal(op ir.Op, parts []starlark.Value) (starlark.Value, error) {
 			parts[i], marks = key.Plain, marks|key.Marks
 		}
 	}
+	if op == ir.OpObject && len(parts) == 0 {
+		return Handle(share(starlarkstruct.FromStringDict(starlarkstruct.Default, nil))), nil // true, unlike an empty dict
+	}
 	v, err := Container(op, parts)
 	if err != nil {
 		return nil, Hide(err, marks, "making a "+string(op))
+	}
+	if op == ir.OpObject {
+		return Mark(Handle(share(v)), marks), nil
 	}
 	return Mark(share(v), marks), nil
 }

@@ -102,6 +102,8 @@ func Exact(v starlark.Value) bool {
 type shared struct {
 	wrapper
 	typed cty.Value // NilVal if it was made in Starlark
+	// handle says that it is a whole node or composite.
+	handle bool
 
 	topOnce, wholeOnce, typeOnce, ctyOnce sync.Once
 
@@ -158,6 +160,8 @@ type Summary struct {
 	Plain starlark.Value // free of wrappers; nil if any part is unknown
 	Marks Marks
 	Size  int // the count of parts, which stops growing past MaxElements
+	// Handles says that some part is a whole node or composite.
+	Handles bool
 }
 
 // Whole summarises v.
@@ -173,6 +177,7 @@ func Whole(v starlark.Value) Summary {
 			}
 		})
 		sum = v.whole
+		sum.Handles = sum.Handles || v.handle
 	default:
 		sum = summarise(v)
 	}
@@ -185,6 +190,7 @@ func summarise(top starlark.Value) Summary {
 	plain, isContainer := Rebuild(top, func(elem starlark.Value) starlark.Value {
 		part := Whole(elem)
 		sum.Marks |= part.Marks
+		sum.Handles = sum.Handles || part.Handles
 		sum.Size = min(sum.Size+part.Size, MaxElements+1)
 		if part.Plain == nil {
 			known = false
