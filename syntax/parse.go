@@ -36,7 +36,11 @@ func Parse(path, src string) (*star.File, error) {
 	}
 	f, err := dialect().Parse(path, src, 0)
 	if err != nil {
-		return nil, Diagnostics(err)
+		list := Diagnostics(err)
+		if e, ok := errors.AsType[star.Error](err); ok && list[0].Hint == "" {
+			list[0].Hint = pythonHint(e, src)
+		}
+		return nil, list
 	}
 	if err := checkDepth(f); err != nil {
 		return nil, err

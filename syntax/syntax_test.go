@@ -6,6 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/syntax"
 )
 
@@ -20,6 +21,29 @@ func TestBadFilesAreRefusedWithAPlace(t *testing.T) {
 	} {
 		if _, err := syntax.Parse("f.star", src); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q gives %v, want %s", src, err, want)
+		}
+	}
+}
+
+func TestPythonThatStarlarkLacksGetsAHint(t *testing.T) {
+	for src, want := range map[string]string{
+		"x = 1\nprint(f'a {x}')": "no f-strings",
+		"x = ['of' 'b']":         "side by side",
+		"y = x is None":          "x == None",
+		"import os":              "load(",
+		"f(from=1)":              "from_",
+		"x.from":                 "from_",
+		"try:\n  pass":           "no exceptions",
+		"raise x":                "fail(",
+		"any(x for x in y)":      "Add brackets",
+		"x = 2 ** 8":             "math.pow",
+		"x = {**a, **b}":         "a | b",
+		"x = 1 < y < 3":          "do not chain",
+		"assert x":               "require(",
+	} {
+		_, err := syntax.Parse("f.star", src)
+		if err == nil || !strings.Contains(diag.From(err)[0].Hint, want) {
+			t.Errorf("%q gives %v, want a hint with %q", src, err, want)
 		}
 	}
 }
