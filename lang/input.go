@@ -113,7 +113,11 @@ func (c *compiler) inputValue(spec *inputSpec, pos diag.Pos) cty.Value {
 
 // accept converts a given value, or says why it cannot without quoting it.
 func (s *inputSpec) accept(given inputs.Given) (v cty.Value, reason string) {
-	v, err := given.As(s.typ)
+	convert := given.As
+	if s.sensitive || s.ephemeral {
+		convert = given.AsSecret
+	}
+	v, err := convert(s.typ)
 	if err != nil {
 		return v, err.Error()
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,6 +83,9 @@ func (s *secrets) build() *strings.Replacer {
 		quoted := strconv.Quote(secret)
 		escaped, _ := json.Marshal(secret)
 		forms := []string{strings.TrimSpace(secret), quoted[1 : len(quoted)-1], string(escaped[1 : len(escaped)-1])}
+		if len(filepath.Clean(secret)) >= distinctive {
+			forms = append(forms, filepath.Clean(secret), url.QueryEscape(secret), url.PathEscape(secret))
+		}
 		for line := range strings.Lines(secret) {
 			if line = strings.TrimSpace(line); len(line) >= 4*distinctive {
 				forms = append(forms, line)

@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -48,6 +49,15 @@ func (g Given) As(t typecheck.Type) (cty.Value, error) {
 		}
 	}
 	return t.Convert(v)
+}
+
+// AsSecret is [Given.As] for a sensitive or ephemeral input: the error quotes no key either.
+func (g Given) AsSecret(t typecheck.Type) (cty.Value, error) {
+	v, err := g.As(t)
+	if p, ok := errors.AsType[*typecheck.Problem](err); ok && len(p.Path) > 0 {
+		err = fmt.Errorf("in one of its parts, %s", p.Message)
+	}
+	return v, err
 }
 
 func looksLikeCollection(text string) bool {

@@ -147,7 +147,9 @@ func (p *Project) ApplySaved(ctx context.Context, plan *runtime.PlanFile) (*runt
 
 func convertInput(in *ir.Input, g inputs.Given) (v cty.Value, err error) {
 	ty, err := typecheck.ParseType(in.Type)
-	if err == nil {
+	if err == nil && (in.Sensitive || in.Ephemeral) {
+		v, err = g.AsSecret(ty)
+	} else if err == nil {
 		v, err = g.As(ty)
 	}
 	if err != nil {

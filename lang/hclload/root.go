@@ -43,7 +43,11 @@ func (m *module) givenValue(v variable, g inputs.Given) cty.Value {
 	} else if !v.typed {
 		g.Value = cty.StringVal(g.Text)
 	}
-	value, err := g.As(v.ty)
+	convert := g.As
+	if v.Sensitive || v.Ephemeral {
+		convert = g.AsSecret
+	}
+	value, err := convert(v.ty)
 	switch {
 	case err != nil:
 	case !v.notNull || !value.IsNull():
