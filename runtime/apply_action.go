@@ -25,7 +25,7 @@ func (a *applier) applyAction(i int) error {
 	}
 	old := a.snap.Object(s.Address, "")
 	base := state.Object{Dependencies: step.work.Dependencies, Linked: a.serial, Change: a.plan.ID, Triggers: map[string]string{actionTrigger: trigger}}
-	if step.Cause == CauseUnknownConfig && old.Triggers[actionTrigger] == trigger {
+	if step.Cause == CauseUnknownConfig && trigger != alwaysTrigger && old.Triggers[actionTrigger] == trigger {
 		same := *old
 		same.Dependencies, same.Linked, same.Change = base.Dependencies, base.Linked, base.Change
 		a.outcomes[i].value = step.Before

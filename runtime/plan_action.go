@@ -22,7 +22,7 @@ func (p *planner) planAction(v *vertex, config cty.Value) error {
 		step.Cause, step.Reason = CauseTainted, "its last run did not finish"
 	case selects(p.plan.Options.Replace, s.Address):
 		step.Cause, step.Reason = CauseRequested, "-replace names it"
-	case s.node.Lifecycle.Always:
+	case trigger == alwaysTrigger:
 		step.Reason = `its trigger is "always"`
 	case trigger == "":
 		step.Cause, step.Reason = CauseUnknownConfig, "its trigger is not known until apply"

@@ -17,6 +17,7 @@ import (
 const (
 	valueTrigger  = "#"
 	actionTrigger = "trigger"
+	alwaysTrigger = "always" // in place of a digest
 )
 
 // planTriggers records what the node triggers of v will see, and says what fires, if any does.
@@ -147,10 +148,13 @@ func (w *world) triggersSeen(s *site, step *Step) (map[string]string, error) {
 func (w *world) actionTrigger(s *site, config cty.Value) (d string, err error) {
 	switch l := s.node.Lifecycle; {
 	case l.Always:
-		return "always", nil
+		return alwaysTrigger, nil
 	case l.Trigger != 0:
 		if config, err = w.eval(s, l.Trigger); err != nil {
 			return "", err
+		}
+		if config.RawEquals(cty.StringVal(alwaysTrigger)) {
+			return alwaysTrigger, nil // a late value means what a literal does
 		}
 	default:
 		// Unset arguments are left out, so that a type can gain one without a rerun.

@@ -42,6 +42,8 @@ type Attribute struct {
 	Sensitive   bool     `json:"sensitive,omitempty"`
 	WriteOnly   bool     `json:"write_only,omitempty"`
 	Deprecated  bool     `json:"deprecated,omitempty"`
+	// Default is what an unset argument is sure to become, where a library tells.
+	Default Value `json:"-"`
 	// Follows names an attribute beside this one, from whose value this one is
 	// made. This one is sensitive whenever a part of that one is.
 	Follows string `json:"follows,omitempty"`

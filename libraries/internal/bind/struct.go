@@ -172,7 +172,7 @@ func (s *Struct) Attributes(outputs bool) map[string]*typecheck.Attribute {
 			Required: !outputs && !f.Optional, Optional: !outputs && f.Optional, Computed: outputs || f.HasDefault(),
 		}
 		if f.codec.object == nil {
-			a.Type = f.codec.ty
+			a.Type, a.Default = f.codec.ty, typecheck.Value{Value: f.Default}
 		} else {
 			a.Nested = &typecheck.Nested{Nesting: f.codec.nesting, Block: &typecheck.Block{Attributes: f.codec.object.Attributes(outputs)}}
 		}

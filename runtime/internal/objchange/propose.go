@@ -123,6 +123,9 @@ func nestedCouldComeFrom(n *typecheck.Nested, prior, config cty.Value) bool {
 // of a data source, action or ephemeral that has yet to run.
 func Pending(b *typecheck.Block, config cty.Value) cty.Value {
 	return mapAttributes(b, config, func(a *typecheck.Attribute, v cty.Value) cty.Value {
+		if v.IsNull() && !a.Default.IsZero() && !a.Shadowed {
+			return a.Default.Value
+		}
 		if a.Computed && v.IsNull() || a.Shadowed {
 			return cty.UnknownVal(a.ValueType())
 		}
