@@ -2,6 +2,7 @@ package late
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -94,9 +95,26 @@ func (b *Builder) Diagnose(err error) diag.List {
 		if placed.Stack == nil {
 			placed.Stack = stack
 		}
+		if placed.Hint == "" {
+			placed.Hint = fieldHint(placed.Summary)
+		}
 		list[i] = &placed
 	}
 	return list
+}
+
+// fieldHint helps whoever reads a plain dict, or all of a for_each, as an object.
+func fieldHint(message string) string {
+	kind, rest, _ := strings.Cut(message, " has no .")
+	name, ok := strings.CutSuffix(rest, " field or method")
+	switch {
+	case !ok:
+	case kind == "dict":
+		return fmt.Sprintf(`Read a key with x[%q]. A call with for_each returns a dict of instances: write x[key].%[1]s.`, name)
+	case kind == "list":
+		return fmt.Sprintf("For a field of its items, write x[0].%s or [item.%[1]s for item in x].", name)
+	}
+	return ""
 }
 
 // origin strips the interpreter's wrappers from err, and returns the innermost stack.

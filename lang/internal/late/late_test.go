@@ -75,6 +75,8 @@ func TestRefusalsNameThePlaceAndTheWayOut(t *testing.T) {
 		"def f(*a): pass\nf(*l)":                          `cannot spread a late value with \* in a call of f`,
 		"native([{'a': s}])":                              `native cannot take a late value`,
 		"out = o.naem":                                    `1:8: the object has no .naem field.*Did you mean "name"`,
+		"out = {'port': 1}.port":                          `Read a key with x\["port"\]`,
+		"out = [o].port":                                  `write x\[0\].port`,
 		"out = o['prot']":                                 `no field "prot".*Did you mean "port"`,
 		"out = no and [v.prot for v in servers.values()]": `Did you mean "port"`,
 		"out = [v.prot for k, v in servers.items()]":      `Did you mean "port"`,
