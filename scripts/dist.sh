@@ -11,7 +11,7 @@ mkdir dist
 for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64}; do
   os=${platform%/*} arch=${platform#*/}
   name=engine_${version}_${os}_$arch
-  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags='-s -w' -o "dist/$name/" ./cmd/engine
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -buildvcs=true -trimpath -ldflags='-s -w' -o "dist/$name/" ./cmd/engine
   git ls-files README.md docs examples | tar -cf - -T - | tar -xf - -C "dist/$name"
   if [[ $os == windows ]]; then
     (cd dist && zip -qr "$name.zip" "$name")
