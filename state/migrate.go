@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -33,6 +34,9 @@ func (s *Store) Migrate(ctx context.Context, to Backend) (int, error) {
 	there := *s
 	there.Backend = to
 	dest, err := there.acquire(ctx, "state migrate")
+	if locked, ok := errors.AsType[*LockedError](err); ok && locked.Holder.ID == from.holder.ID {
+		return 0, fmt.Errorf("the state is already at %s, which is the same place as %s", to, s.Backend)
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -131,7 +131,8 @@ func (a *app) stateMigrateCommand() *cli.Command {
 			n, err := store.Migrate(ctx, to)
 			if err == nil {
 				a.printf("Copied %s. The state of stack %q is now at %s.", plural(n, "revision"), store.Stack, to)
-				a.printf("Set that as url under [state] in %s.stack.toml, or in ENGINE_STATE.", store.Stack)
+				// What a backend prints leaves out the user, the profile and TLS settings.
+				a.printf("Set the URL that you gave, without any password, as url under [state] in %s.stack.toml, or in ENGINE_STATE.", store.Stack)
 			}
 			return err
 		}),

@@ -34,8 +34,8 @@ func CheckPlanPath(path string) error {
 			return err
 		}
 		defer f.Close()
-		head, err := io.ReadAll(io.LimitReader(f, 512))
-		if err != nil || len(head) == 0 || encrypt.IsSealed(head) {
+		head, err := io.ReadAll(io.LimitReader(f, 16<<10))
+		if err != nil || len(head) == 0 || encrypt.KindOf(head) == encrypt.KindPlan {
 			return err
 		}
 	}

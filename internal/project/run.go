@@ -3,6 +3,8 @@ package project
 import (
 	"cmp"
 	"context"
+	"os"
+	"regexp"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -50,7 +52,25 @@ func watch[T any](ctx context.Context, p *Project, phase func(*runtime.Executor)
 
 // Plan works out the changes that program calls for.
 func (p *Project) Plan(ctx context.Context, program *ir.Program, o runtime.PlanOptions) (*runtime.PlanFile, error) {
-	return watch(ctx, p, func(ex *runtime.Executor) (*runtime.PlanFile, error) { return ex.Plan(ctx, program, o) })
+	plan, err := watch(ctx, p, func(ex *runtime.Executor) (*runtime.PlanFile, error) { return ex.Plan(ctx, program, o) })
+	if err == nil && len(plan.Interrupted) > 0 {
+		p.warnOfRecoveryFiles()
+	}
+	return plan, err
+}
+
+// warnOfRecoveryFiles names the files that may say how interrupted changes ended.
+func (p *Project) warnOfRecoveryFiles() {
+	ours := regexp.MustCompile(`^engine-` + regexp.QuoteMeta(p.Stack.Name) + `-[0-9A-Z]{26}\.recovery$`)
+	files, _ := os.ReadDir(p.Dir) // the plan reports the changes either way
+	for _, f := range files {
+		if ours.MatchString(f.Name()) {
+			p.opts.UI.Warn(diag.List{{
+				Warning: true, Code: "recovery-file", Summary: "a failed run left results that may not be in state yet",
+				Hint: "Before you apply, run `engine state recover " + f.Name() + " -stack " + p.Stack.Name + "`, and delete the file.",
+			}})
+		}
+	}
 }
 
 // Refresh reads every object, and records what it saw.
