@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/engine/engine/internal/testbed"
+	"github.com/engine/engine/state"
 )
 
 // A server is where a backend keeps state. Its name is "local" or a test bed service.
@@ -35,6 +36,12 @@ func startServer(t testing.TB, name string) *server {
 		response, err := http.DefaultClient.Do(request)
 		check(t, err)
 		check(t, response.Body.Close())
+	}
+	if name == "s3" {
+		// A new SeaweedFS keeps its first conditional PUT waiting for longer than a short lease.
+		l, err := openBackend(t, s.place("1m"), "").Lock(t.Context(), state.Holder{})
+		check(t, err)
+		check(t, l.Release(t.Context()))
 	}
 	return s
 }
