@@ -34,7 +34,7 @@ func expandMoves(snap *state.Snapshot, program *ir.Program, moves []state.Move) 
 			return nil, err
 		}
 		if m.From.Type != m.To.Type {
-			return nil, fmt.Errorf("cannot move %s to another type here: write moved(%s, %s) in the program, so that the provider converts it", m.From, quoteAddress(m.From), quoteAddress(m.To))
+			return nil, fmt.Errorf("cannot move %s to another type here: write %s in the program, so that the provider converts it", m.From, spellMove(program, m.From, m.To))
 		}
 		before := len(made)
 		for _, i := range index.Select(m.From) {

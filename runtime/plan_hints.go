@@ -117,7 +117,7 @@ func (p *planner) suggestMoves() {
 			if old := list[0]; !taken[old] {
 				taken[old] = true
 				p.warn(s.errorf("likely-rename", "it is created while %s, which has the same arguments, is destroyed", old.Address).
-					WithHint("If this is a rename, keep the object with: moved(%s, %s)", quoteAddress(old.Address), quoteAddress(step.Address)))
+					WithHint("If this is a rename, keep the object with: %s", spellMove(p.program, old.Address, step.Address)))
 				break
 			}
 		}

@@ -136,7 +136,7 @@ func (p *planner) checkImports() {
 		if into := adopted[identify(step)]; into != nil && into != step {
 			p.problems = append(p.problems, p.planned[into.Address].site.
 				errorf("import-deleted", "this plan would import an object that it also deletes as %s", step.Address).
-				WithHint("To rename it, write moved(%q, %q) in place of the import.", step.Address, into.Address))
+				WithHint("To rename it, write %s in place of the import.", spellMove(p.program, step.Address, into.Address)))
 		}
 	}
 	for _, im := range p.program.Imports {

@@ -153,6 +153,9 @@ func (p *planner) newOrphan(slot order.Slot, removals []stateref.Address) (*orph
 	}
 	if selects(removals, slot.Address) {
 		step.Reason, step.work.Released = "it is named by removed(...)", true
+		if p.program.HCL {
+			step.Reason = "it is named by a removed block"
+		}
 		return o, nil
 	}
 	p.flagsOf(slot, old).setOn(&object)

@@ -141,10 +141,7 @@ func (r *run) providerOf(addr stateref.Address, b state.Binding) (*provider, err
 	}
 	decl := &ir.Provider{Library: libraries.Info{Source: b.Library}, Alias: b.Alias}
 	if !b.Bare {
-		return nil, &diag.Diagnostic{
-			Code: "provider-removed", Address: addr.String(), Summary: fmt.Sprintf("its provider, %s, is no longer declared", decl),
-			Hint: fmt.Sprintf("Keep %s, with its arguments, for one more apply, so that its objects can be deleted. To leave the object alone instead, add removed(%q).", decl, addr),
-		}
+		return nil, providerRemoved(r.program, decl, addr)
 	}
 	return r.pool.bare.get(key, func() (*provider, error) { return newProvider(r, decl, 0), nil })
 }

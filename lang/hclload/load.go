@@ -45,7 +45,7 @@ type Fetcher interface {
 // Load lowers the root module in opts.Dir. On error the Program is still
 // returned, for its Sources.
 func Load(ctx context.Context, opts Options) (*ir.Program, error) {
-	l := NewModules(opts).loader(ctx, &ir.Program{})
+	l := NewModules(opts).loader(ctx, &ir.Program{HCL: true})
 	cfg := l.config(".", diag.Pos{})
 	if err := l.problems.Err(); err != nil {
 		return l.p, err

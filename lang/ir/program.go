@@ -40,6 +40,8 @@ type Program struct {
 	Moves     []Move      `json:"moves,omitempty"`
 	Removals  []Removal   `json:"removals,omitempty"`
 	Imports   []Import    `json:"imports,omitempty"`
+	// HCL says that the root is a Terraform module, so hints are spelled in its language.
+	HCL bool `json:"hcl,omitempty"`
 	// Sources holds the text of each source file, for diagnostics.
 	Sources map[string]string `json:"sources,omitempty"`
 }
