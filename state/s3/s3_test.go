@@ -132,7 +132,7 @@ func TestARepeatedEpochStillFencesItsFirstHolder(t *testing.T) {
 	s.with(func() { delete(s.objects, first.headKey()) })
 	second, err := s.open(t, "prod", "1s").Lock(t.Context(), state.Holder{ID: "second"})
 	must(t, err)
-	defer second.Release(t.Context())
+	defer func() { _ = second.Release(t.Context()) }()
 	must(t, second.Commit(t.Context(), revision, []byte("snapshot")))
 	if err := first.Append(t.Context(), []byte("a")); !errors.Is(err, state.ErrLockLost) {
 		t.Fatalf("the first holder's Append = %v", err)
