@@ -114,6 +114,9 @@ func (p *project) spawn(program string, args ...string) *process {
 		if run.cmd.ProcessState == nil {
 			run.signal(syscall.SIGKILL)
 			run.wait()
+			if p.Failed() {
+				p.Logf("%q printed:\n%s", args, &run.output)
+			}
 		}
 	})
 	return run
