@@ -34,13 +34,17 @@ func (a *applier) prepare() (*order.Order, error) {
 			}
 		}
 	}
-	opening := a.opening()
-	a.begun = sync.OnceValue(func() error { return a.write(opening) })
+	opening, relinked := a.opening()
 	changes, deletes := a.changes()
 	var stored *order.Stored
 	if deletes {
+		// Deletes go by the edges that the objects were made with. Mixed with the
+		// new edges of unchanged objects, those could form a cycle.
 		stored = order.NewStored(a.snap)
 	}
+	a.snap.Apply(state.Record{Puts: relinked})
+	opening.Puts = append(opening.Puts, relinked...)
+	a.begun = sync.OnceValue(func() error { return a.write(opening) })
 	ops, err := order.Build(a.plan.Needs, changes, stored)
 	if err == nil && (len(opening.Moves)+len(opening.Puts)+len(opening.Close) > 0 || a.plan.Counts() != Counts{Deferred: a.plan.Counts().Deferred}) {
 		a.warm()
@@ -85,9 +89,9 @@ func (a *applier) admit() error {
 
 // opening returns the record that comes before any change, and applies it to a.snap:
 // moves, drift, imports and flags. So a delete never runs on what state has yet to learn.
-func (a *applier) opening() state.Record {
+// The new dependencies of objects that are not written come apart, yet to be applied.
+func (a *applier) opening() (record state.Record, relinked []state.Put) {
 	a.snap.Apply(state.Record{Moves: a.plan.Moves})
-	var record state.Record
 	read := map[order.Slot]*Step{}
 	for _, step := range a.plan.Steps {
 		slot := order.Slot{Address: step.Address, Deposed: step.Deposed}
@@ -100,12 +104,13 @@ func (a *applier) opening() state.Record {
 		put := state.Put{Address: step.Address, Deposed: step.Deposed}
 		if step.work.Record != nil {
 			object, old := *step.work.Record, cmp.Or(a.snap.Object(step.Address, step.Deposed), &state.Object{})
-			if step.Decision == NoOp || step.Decision == Skip || step.Import != "" {
-				object.Dependencies, object.Linked = step.work.Dependencies, a.serial
-			} else {
-				object.Dependencies = old.Dependencies
+			object.Dependencies, put.Object = old.Dependencies, &object
+			unwritten := step.Decision == NoOp || step.Decision == Skip || step.Import != ""
+			if unwritten && !slices.Equal(old.Dependencies, step.work.Dependencies) {
+				linked := object
+				linked.Dependencies, linked.Linked = step.work.Dependencies, a.serial
+				relinked = append(relinked, state.Put{Address: step.Address, Object: &linked})
 			}
-			put.Object = &object
 		}
 		record.Puts = append(record.Puts, put)
 	}
@@ -123,7 +128,7 @@ func (a *applier) opening() state.Record {
 	a.snap.Apply(record)
 	a.snap.Settle()
 	record.Begin, record.Moves = a.plan.ID, a.plan.Moves
-	return record
+	return record, relinked
 }
 
 func (a *applier) changes() (changes []order.Change, deletes bool) {

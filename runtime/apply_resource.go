@@ -105,13 +105,13 @@ func (a *applier) replanAndIntend(step *Step, ch *change) (intent string, err er
 	var writing errgroup.Group
 	writing.Go(func() error {
 		return sched.Recover(func() (err error) {
-			intent, err = a.intend(ch.site, ch.operation())
+			intent, err = a.intend(ch.site, ch.operation(), a.widening(step)...)
 			return err
 		})
 	})
 	refused := sched.Recover(func() error { return a.replan(step, ch) })
 	if err = writing.Wait(); err == nil && refused != nil {
-		_ = a.record(state.Record{Close: []string{intent}}) // a failure is kept in a.lost
+		a.withdraw(step, intent)
 	}
 	return intent, cmp.Or(refused, err)
 }
@@ -159,7 +159,7 @@ func (a *applier) change(ctx context.Context, i int, ch *change, base state.Obje
 			return ch.misbehaved("returned no object", &objchange.Violation{Text: "is null after a successful " + string(ch.operation())})
 		}
 		if heard {
-			_ = a.record(state.Record{Close: []string{intent}}) // a failure is kept in a.lost
+			a.withdraw(a.plan.Steps[i], intent)
 		}
 		return err
 	}

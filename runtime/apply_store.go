@@ -12,16 +12,44 @@ import (
 	"github.com/engine/engine/stateref"
 )
 
-// storePartial records what a failed change left: a tainted object, or one that may
-// now use both its old dependencies and its new ones.
+// widened returns the object of an update with both its old dependencies and its
+// new ones. Until the update is known to have succeeded, it may use either.
+func (a *applier) widened(step *Step) *state.Object {
+	object := *a.snap.Object(step.Address, "")
+	deps := slices.Concat(object.Dependencies, step.work.Dependencies)
+	slices.SortFunc(deps, stateref.Address.Compare)
+	object.Dependencies = slices.Compact(deps)
+	return &object
+}
+
+// widening returns what to store with the intent of a step, if it is an update that
+// gains a dependency.
+func (a *applier) widening(step *Step) []state.Put {
+	if step.Decision != Update {
+		return nil
+	}
+	object := a.widened(step)
+	if slices.Equal(object.Dependencies, a.snap.Object(step.Address, "").Dependencies) {
+		return nil
+	}
+	return []state.Put{{Address: step.Address, Object: object}}
+}
+
+// withdraw closes the intent of a write that is known not to have happened.
+func (a *applier) withdraw(step *Step, intent string) {
+	record := state.Record{Close: []string{intent}}
+	if a.widening(step) != nil {
+		record.Puts = []state.Put{{Address: step.Address, Object: a.snap.Object(step.Address, "")}}
+	}
+	_ = a.record(record) // a failure is kept in a.lost
+}
+
+// storePartial records what a failed change left.
 func (a *applier) storePartial(i int, ch *change, base state.Object, made libraries.Object, intent string) error {
 	step := a.plan.Steps[i]
 	value := a.markPlanned(ch.site, made.Value, ch.config, step.Before)
 	if step.Decision == Update {
-		old := *a.snap.Object(ch.Address, "")
-		deps := slices.Concat(old.Dependencies, base.Dependencies)
-		slices.SortFunc(deps, stateref.Address.Compare)
-		base, base.Dependencies = old, slices.Compact(deps)
+		base = *a.widened(step)
 	} else {
 		base.Tainted = true
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/engine/engine/lang/funcs"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
-	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/runtime/internal/sched"
 	"github.com/engine/engine/state"
 )
@@ -70,7 +69,7 @@ type run struct {
 	snap *state.Snapshot
 	// reread says whether loading an object also asks its provider how it is now.
 	reread bool
-	loads  cells[order.Slot, *loaded]
+	loads  cells[loadKey, *loaded]
 	prior  *world
 
 	mu       sync.Mutex

@@ -8,6 +8,7 @@ import (
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
+	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/typecheck"
 )
@@ -19,9 +20,16 @@ type loaded struct {
 	drifted, gone bool
 }
 
+// A loadKey includes the type, since an object that is moving to another type may
+// be wanted as both.
+type loadKey struct {
+	order.Slot
+	typ string
+}
+
 // load brings old up to date, once in a run.
 func (r *run) load(s *site, c *conn, old *state.Object) (*loaded, error) {
-	return r.loads.get(s.Slot, func() (*loaded, error) {
+	return r.loads.get(loadKey{s.Slot, s.typ}, func() (*loaded, error) {
 		object, err := r.upgrade(s, c, old)
 		if err != nil {
 			return nil, err

@@ -20,7 +20,7 @@ func (r *run) priorValue(w *world, id ir.NodeID, frame *ir.Frame) (cty.Value, er
 		switch kind := s.node.Kind; {
 		case kind == stateref.Data, kind == stateref.Ephemeral:
 			return w.fetch(s)
-		case old == nil || old.Binding.Type != s.typ:
+		case old == nil:
 			return w.absent(s)
 		case kind == stateref.Action:
 			if v, ok := r.storedValue(s, old); ok {

@@ -47,6 +47,21 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
+// TestSimulationOfRareCases keeps the seeds that found a fault in longer runs.
+func TestSimulationOfRareCases(t *testing.T) {
+	for name, seeds := range map[string][]uint64{
+		"an update gains a dependency and its reply is lost":    {994, 3051, 10384},
+		"an unchanged object's new edge reverses stored ones":   {1015, 6712},
+		"a provider is configured from an object changing type": {4242, 10065},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, seed := range seeds {
+				simulate(t, t.TempDir(), seed, map[string]int{})
+			}
+		})
+	}
+}
+
 type simulation struct {
 	*stack
 	*model
