@@ -189,8 +189,13 @@ func (p *planner) buildGraph(instances []*vertex) {
 // keepMoves leaves out the moves into what the plan does not touch. They wait,
 // unless something else needs their source's address now.
 func (p *planner) keepMoves() {
+	// Apply will look for these too, to configure providers for deletes.
+	consulted := map[stateref.Address]bool{}
+	for key := range p.prior.pulled.all {
+		consulted[p.program.Address(p.program.Node(key.id), key.frame)] = true
+	}
 	for _, m := range p.moves {
-		touched := p.planned[m.To] != nil || p.planned[m.From] != nil
+		touched := p.planned[m.To] != nil || p.planned[m.From] != nil || consulted[m.To]
 		for key := range p.snap.Entries[m.To].Objects() {
 			o := p.orphans[order.Slot{Address: m.To, Deposed: key}]
 			touched = touched || o != nil && o.step.Decision != Deferred

@@ -53,6 +53,7 @@ func TestSimulationOfRareCases(t *testing.T) {
 		"an update gains a dependency and its reply is lost":    {994, 3051, 10384},
 		"an unchanged object's new edge reverses stored ones":   {1015, 6712},
 		"a provider is configured from an object changing type": {4242, 10065},
+		"a provider is configured from an untargeted move":      {12536},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, seed := range seeds {
