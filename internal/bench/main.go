@@ -66,7 +66,7 @@ func parseFlags(args []string) (s settings, err error) {
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	workloads := flags.String("workloads", strings.Join(workloadNames, ","), "the work to time")
 	tools := flags.String("tools", strings.Join(toolNames, ","), "the tools to time; a quiet peer has TF_LOG_SDK=off")
-	sizes := flags.String("sizes", "", "numbers of resources (default 1000,3000 for wide and 1000 for layered)")
+	sizes := flags.String("sizes", "", "numbers of resources (default 1000,3000 for wide, 1000 for layered and 10000 for edit)")
 	flags.IntVar(&s.runs, "runs", 3, "runs of which to take the median")
 	flags.IntVar(&s.parallelism, "parallelism", 10, "steps at once, in every tool")
 	flags.StringVar(&s.engine, "engine", "", "the engine to time (default: build this checkout)")

@@ -20,10 +20,7 @@ func printHeading(w io.Writer, s settings, versions []string) {
 }
 
 func printRows(out io.Writer, w workload, results []result) {
-	for phase, name := range phaseNames {
-		if w.planOnly && phase > 0 {
-			return
-		}
+	for phase, name := range w.phases() {
 		var peers []float64
 		for _, r := range results {
 			if slices.Contains(shippedPeers, r.tool) {

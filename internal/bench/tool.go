@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -25,13 +26,16 @@ type tool struct {
 	env           []string
 	file, source  string
 	setup         []step // not timed
-	phases        []step // as in phaseNames
+	phases        []step // as the workload names them
 	state         string // deleted before each run
 	dir           string
 }
 
 // newTool returns nil if the tool cannot run the workload.
 func (b *bench) newTool(name string, w workload) *tool {
+	if w.edit && name != "engine" {
+		return nil
+	}
 	parallelism := fmt.Sprintf("-parallelism=%d", b.parallelism)
 	t := &tool{name: name, program: b.program(name), phases: []step{
 		{[]string{"plan", parallelism, "-no-color", "-detailed-exitcode", "-out=plan.bin"}, 2},
@@ -61,8 +65,10 @@ func (b *bench) newTool(name string, w workload) *tool {
 			t.env = []string{"TF_LOG_SDK=off"}
 		}
 	}
-	if w.planOnly {
-		t.phases = t.phases[:1]
+	if w.edit {
+		full := []string{"plan", parallelism, "-no-color", "-detailed-exitcode", "-var=first=new"}
+		t.phases = append(t.phases[:2], step{full, 2}, step{slices.Concat(full, []string{"-refresh=changed"}), 2})
 	}
+	t.phases = t.phases[:len(w.phases())]
 	return t
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/engine/engine/internal/testbed"
 )
 
-var workloadNames = []string{"wide", "layered", "queue", "aws"}
+var workloadNames = []string{"wide", "layered", "queue", "aws", "edit"}
 
 // A workload is one stack, written for each kind of tool.
 type workload struct {
@@ -19,6 +19,18 @@ type workload struct {
 	floor     *floorJob // nil if the floor cannot run it
 	planOnly  bool
 	moto      bool
+	// edit compares two ways in which the engine alone plans one edit.
+	edit bool
+}
+
+func (w workload) phases() []string {
+	switch {
+	case w.planOnly:
+		return phaseNames[:1]
+	case w.edit:
+		return []string{phaseNames[0], phaseNames[1], "full plan of the edit", "the same, -refresh=changed"}
+	}
+	return phaseNames
 }
 
 func makeWorkloads(names []string, sizes []int) ([]workload, error) {
@@ -37,6 +49,8 @@ func makeWorkloads(names []string, sizes []int) ([]workload, error) {
 			sized(wide, 1000, 3000)
 		case "layered":
 			sized(layered, 1000)
+		case "edit":
+			sized(oneEdit, 10000)
 		case "queue":
 			all = append(all, queue())
 		case "aws":
@@ -61,6 +75,15 @@ func wide(n int) workload {
 		hcl:   requires("null") + fmt.Sprintf("resource \"null_resource\" \"r\" {\n  count = %d\n  triggers = { a = count.index }\n}\n", n),
 		floor: &floorJob{Source: "null", Type: "null_resource", Count: n, Arguments: `{"triggers": {"a": "1000"}}`},
 	}
+}
+
+const editScript = `null, first = provider("null"), input("first", default="old")
+for i in range(%d):
+    null.resource.null_resource(("r", i), triggers={"a": i or first})
+`
+
+func oneEdit(n int) workload {
+	return workload{title: fmt.Sprintf("One edit among %d", n), star: fmt.Sprintf(editScript, n), edit: true}
 }
 
 const layers = 20
