@@ -8,4 +8,5 @@ mapfile -t files < <(grep -rlE --include='*_test.go' '^//go:build acceptance' .)
 mapfile -t packages < <(dirname "${files[@]}" | sort -u)
 tests=$(sed -nE 's/^func (Test[A-Za-z0-9_]*)\(.*/\1/p' "${files[@]}" | sort -u | paste -sd '|')
 
-exec go test -tags acceptance -count=1 -timeout 20m -run "^($tests)\$" "$@" "${packages[@]}"
+# They mostly wait for services, so more run at once than there are cores.
+exec go test -tags acceptance -parallel 4 -count=1 -timeout 20m -run "^($tests)\$" "$@" "${packages[@]}"

@@ -34,7 +34,8 @@ var install = sync.OnceValues(func() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return exported(script, "PATH="+os.Getenv("PATH"))
+	// A program built with the race detector otherwise sleeps for a second as it exits.
+	return exported(script+"\nexport GORACE=atexit_sleep_ms=0", "PATH="+os.Getenv("PATH"))
 })
 
 // Env returns PATH, ENGINE_PLUGIN_PATH and the switches that keep tools offline.
