@@ -22,6 +22,7 @@ type change struct {
 	*site
 	conn     *conn
 	config   cty.Value
+	digest   string
 	prior    libraries.Object
 	proposal *proposal
 }
@@ -30,13 +31,18 @@ type change struct {
 func (a *applier) validated(i int) (*change, error) {
 	step := a.plan.Steps[i]
 	s, c, config, err := a.arguments(i)
-	if err == nil {
+	if err != nil {
+		return nil, err
+	}
+	ch := &change{site: s, conn: c, config: config, digest: applied(s, c, config), prior: libraries.Object{Value: s.null()}}
+	if ch.digest == step.work.Validated {
+		_, err = c.instance() // so that no intent is open while it starts
+	} else {
 		err = a.validate(s, c, config)
 	}
 	if err != nil {
 		return nil, err
 	}
-	ch := &change{site: s, conn: c, config: config, prior: libraries.Object{Value: s.null()}}
 	if step.Decision == Update {
 		ch.prior = s.existing(step.Before, a.snap.Object(s.Address, ""))
 	}
@@ -76,7 +82,7 @@ func (a *applier) applyWrite(i int) error {
 		return err
 	}
 	// base is all that the new object stores beside its value.
-	base := state.Object{Dependencies: step.work.Dependencies, Linked: a.serial, Change: a.plan.ID, Applied: applied(ch.site, ch.conn, ch.config)}
+	base := state.Object{Dependencies: step.work.Dependencies, Linked: a.serial, Change: a.plan.ID, Applied: ch.digest}
 	step.work.Flags.setOn(&base)
 	if base.Triggers, err = a.final.triggersSeen(ch.site, step); err != nil {
 		return err

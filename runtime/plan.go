@@ -226,6 +226,8 @@ type stepWork struct {
 	Dependencies []stateref.Address `json:"dependencies,omitempty"`
 	Flags        flags              `json:"flags,omitzero"`
 	Seen         map[string]string  `json:"seen,omitempty"`
+	// Validated is the digest of the arguments, if they were final when the provider validated them.
+	Validated string `json:"validated,omitempty"`
 	// Unsettled says that even a step without a change has something to evaluate.
 	Unsettled bool `json:"unsettled,omitempty"`
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/typecheck"
@@ -36,6 +37,10 @@ func (p *planner) planResource(v *vertex, config cty.Value) error {
 	if step.Decision == NoOp {
 		v.object.Applied = digest
 		_, v.object.Sensitive = typecheck.Unmark(step.After)
+	}
+	// The digest leaves out write-only values, which may differ at apply.
+	if step.Decision != NoOp && quick.Known(config) && len(s.schema.Block.WriteOnlyPaths(config)) == 0 {
+		step.work.Validated = digest
 	}
 	if step.Decision == Create || step.Decision == Replace {
 		step.Provisioners = len(provisioners(s.node, false))

@@ -60,13 +60,15 @@ func (t *Task) Err() error { return t.err }
 
 // A Scheduler runs tasks. Its methods are safe for concurrent use.
 type Scheduler struct {
-	mu       sync.Mutex
-	quiet    sync.Cond
-	workers  int
-	busy     int // tasks that hold a worker
-	aside    int // tasks inside Aside
-	ready    []*Task
-	urgent   []*Task // woken from a limit
+	mu      sync.Mutex
+	quiet   sync.Cond
+	workers int
+	busy    int // tasks that hold a worker
+	aside   int // tasks inside Aside
+	ready   []*Task
+	urgent  []*Task // woken from a limit
+	// idle holds goroutines without a task. Their stacks have grown, which a new one must do again.
+	idle     []chan *Task
 	started  bool
 	draining bool
 }
@@ -96,7 +98,10 @@ func (s *Scheduler) Run() {
 	for s.busy+s.aside > 0 {
 		s.quiet.Wait()
 	}
-	s.started = false
+	for _, inbox := range s.idle {
+		close(inbox)
+	}
+	s.started, s.idle = false, nil
 }
 
 // Drain starts no more tasks, and reports whether this call began the drain.
@@ -178,7 +183,12 @@ func (s *Scheduler) release(tasks []*Task) {
 
 func (s *Scheduler) dispatch() {
 	for t := s.take(); t != nil; t = s.take() {
-		go s.work(t)
+		if last := len(s.idle) - 1; last >= 0 {
+			s.idle[last] <- t
+			s.idle = s.idle[:last]
+		} else {
+			go s.work(t)
+		}
 	}
 }
 
@@ -226,6 +236,7 @@ func (s *Scheduler) wake(limits []*Limit) {
 }
 
 func (s *Scheduler) work(t *Task) {
+	inbox := make(chan *Task, 1)
 	for t != nil {
 		f, held := t.next, t.limits
 		t.next, t.limits = nil, nil
@@ -246,7 +257,13 @@ func (s *Scheduler) work(t *Task) {
 		if s.busy+s.aside == 0 {
 			s.quiet.Broadcast()
 		}
+		if t == nil {
+			s.idle = append(s.idle, inbox)
+		}
 		s.mu.Unlock()
+		if t == nil {
+			t = <-inbox
+		}
 	}
 }
 
