@@ -51,10 +51,10 @@ func TestWaitingForALockTakesNoWorker(t *testing.T) {
 		plan := s.plan(s.compile(`
 fake.resource.thing("a_locked", for_each=5, lifecycle=dict(lock="db"))
 fake.resource.thing("b_free", for_each=5)`), runtime.PlanOptions{})
-		s.cloud.Latency = time.Second
+		s.cloud.Latency = time.Second // each step plans again and applies
 		result, err := s.ApplyPlan(t.Context(), plan)
-		if err != nil || result.Elapsed != 15*time.Second {
-			t.Errorf("took %s (%v); the free steps should fit beside the 15s of locked ones", result.Elapsed, err)
+		if err != nil || result.Elapsed != 10*time.Second {
+			t.Errorf("took %s (%v); the free steps should fit beside the 10s of locked ones", result.Elapsed, err)
 		}
 	})
 }

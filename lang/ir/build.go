@@ -1,9 +1,17 @@
 package ir
 
-import "github.com/engine/engine/stateref"
+import (
+	"slices"
+
+	"github.com/engine/engine/stateref"
+)
 
 // AddExpr appends e and returns its ID.
 func (p *Program) AddExpr(e Expr) ExprID {
+	if len(p.Exprs) == cap(p.Exprs) {
+		// append grows a long slice by only a quarter, and so copies it many times over.
+		p.Exprs = slices.Grow(p.Exprs, len(p.Exprs))
+	}
 	p.Exprs = append(p.Exprs, e)
 	return ExprID(len(p.Exprs))
 }
