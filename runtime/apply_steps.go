@@ -103,11 +103,12 @@ func (a *applier) lockOf(step *Step) string {
 func (a *applier) operate(i int, e Event, f func(int) error) (err error) {
 	step, o := a.plan.Steps[i], &a.outcomes[i]
 	var elapsed time.Duration
+	var drained bool
 	guarded := func() error {
 		// The drain begins before the failure is announced, so nothing starts after that.
 		err := sched.Recover(func() error { return f(i) })
 		if err != nil && !a.KeepGoing {
-			a.drain("a step failed")
+			drained = a.sched.Drain()
 		}
 		return err
 	}
@@ -117,6 +118,9 @@ func (a *applier) operate(i int, e Event, f func(int) error) (err error) {
 		}
 	} else if elapsed, err = a.track(e, guarded); err == nil {
 		o.ops.Add(-1)
+	}
+	if drained {
+		a.events.send(Event{Kind: EventDraining, Text: "a step failed"})
 	}
 	if err == nil || errors.Is(err, errDrained) {
 		return err

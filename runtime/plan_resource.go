@@ -38,8 +38,8 @@ func (p *planner) planResource(v *vertex, config cty.Value) error {
 		v.object.Applied = digest
 		_, v.object.Sensitive = typecheck.Unmark(step.After)
 	}
-	// The digest leaves out write-only values, which may differ at apply.
-	if step.Decision != NoOp && quick.Known(config) && len(s.schema.Block.WriteOnlyPaths(config)) == 0 {
+	// An ephemeral value may differ at apply, and the digest would not show it.
+	if step.Decision != NoOp && quick.Known(config) && !quick.HasMark(config, typecheck.Ephemeral) {
 		step.work.Validated = digest
 	}
 	if step.Decision == Create || step.Decision == Replace {
