@@ -95,11 +95,15 @@ linters:
         evaluation:
           files:
             - "${base-path}/lang/ir/**"
-            - "${base-path}/lang/eval/**"
-            - "${base-path}/lang/funcs/**"
+            - "${base-path}/internal/eval/**"
             - "${base-path}/lang/internal/**"
             - "!$test"
           deny:
+            - pkg: github.com/engine/engine/cmd
+            - pkg: github.com/engine/engine/internal/project
+            - pkg: github.com/engine/engine/internal/render
+            - pkg: github.com/engine/engine/cfg
+            - pkg: github.com/engine/engine/runtime
             - pkg: github.com/engine/engine/lang$
             - pkg: github.com/engine/engine/lang/hclload
             - pkg: github.com/engine/engine/lang/hclexport

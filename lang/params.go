@@ -9,7 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"

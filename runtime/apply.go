@@ -11,7 +11,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/runtime/internal/sched"
 	"github.com/engine/engine/state"

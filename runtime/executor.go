@@ -16,7 +16,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/sched"

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/quick"
-	"github.com/engine/engine/lang/funcs"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/state"

@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/eval"
 	"github.com/engine/engine/internal/quick"
-	"github.com/engine/engine/lang/eval"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"

@@ -19,7 +19,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/hclexport/internal/term"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"

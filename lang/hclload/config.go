@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval/hcleval"
 )
 
 // A config is the parsed files of one folder, with overrides matched to what they override.

@@ -7,9 +7,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/engine/engine/lang/eval"
-	"github.com/engine/engine/lang/funcs"
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval"
+	"github.com/engine/engine/internal/eval/funcs"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/lang/ir"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/funcs"
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval/funcs"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/lang/ir"
 )
 

@@ -15,8 +15,8 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/internal/textfile"
-	"github.com/engine/engine/lang/internal/hcleval"
 )
 
 // maxNesting keeps HCL's recursive parsers within the stack.

@@ -12,8 +12,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/internal/inputs"
-	"github.com/engine/engine/lang/internal/hcleval"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"

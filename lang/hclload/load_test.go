@@ -11,8 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/engine/engine/lang/eval"
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/hclload"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 )

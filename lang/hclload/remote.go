@@ -10,8 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/engine/engine/lang/eval"
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"
 )

@@ -3,7 +3,7 @@ package hclload
 import (
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/lang/ir"
 )
 

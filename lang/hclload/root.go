@@ -9,8 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/internal/inputs"
-	"github.com/engine/engine/lang/internal/hcleval"
 	"github.com/engine/engine/lang/ir"
 )
 

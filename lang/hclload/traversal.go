@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/engine/engine/lang/internal/hcleval"
+	"github.com/engine/engine/internal/eval/hcleval"
 )
 
 // stepName returns the name that a step selects, or "".

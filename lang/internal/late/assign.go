@@ -9,7 +9,7 @@ import (
 	star "go.starlark.net/syntax"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/internal/eval/ops"
 	"github.com/engine/engine/lang/ir"
 )
 

@@ -15,8 +15,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/funcs"
-	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/internal/eval/funcs"
+	"github.com/engine/engine/internal/eval/ops"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/syntax"
 )

@@ -7,7 +7,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
-	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/internal/eval/ops"
 	"github.com/engine/engine/lang/ir"
 )
 

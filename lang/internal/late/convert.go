@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
 
-	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/internal/eval/ops"
 )
 
 // FromCty converts a known, unmarked value. Objects and maps become dicts, and

@@ -4,7 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
 
-	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/internal/eval/ops"
 	"github.com/engine/engine/lang/ir"
 )
 

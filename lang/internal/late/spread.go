@@ -3,7 +3,7 @@ package late
 import (
 	"go.starlark.net/starlark"
 
-	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/internal/eval/ops"
 	"github.com/engine/engine/lang/ir"
 )
 

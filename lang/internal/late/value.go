@@ -8,7 +8,7 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/internal/eval/ops"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"go.starlark.net/starlark"
 
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval/funcs"
 )
 
 // Function calls fn.NAME, and adds marks to its result. The arguments lose the

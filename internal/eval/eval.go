@@ -16,9 +16,9 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/funcs"
-	"github.com/engine/engine/lang/internal/hcleval"
-	"github.com/engine/engine/lang/internal/ops"
+	"github.com/engine/engine/internal/eval/funcs"
+	"github.com/engine/engine/internal/eval/hcleval"
+	"github.com/engine/engine/internal/eval/ops"
 	"github.com/engine/engine/lang/ir"
 )
 

@@ -20,8 +20,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/testbed"
-	"github.com/engine/engine/lang/funcs"
 )
 
 const preamble = `

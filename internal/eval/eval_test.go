@@ -11,8 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
 
-	"github.com/engine/engine/lang/eval"
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"

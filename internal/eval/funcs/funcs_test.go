@@ -14,7 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/crypto/bcrypt"
 
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -159,7 +159,7 @@ func TestEndlessTemplateIsRefusedBriefly(t *testing.T) {
 }
 
 func TestEveryFunctionIsDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../../docs/functions.md")
+	doc, err := os.ReadFile("../../../docs/functions.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"
 )

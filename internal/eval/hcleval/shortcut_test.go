@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/engine/engine/lang/funcs"
+	"github.com/engine/engine/internal/eval/funcs"
 )
 
 func TestShortcutsChangeNoResult(t *testing.T) {
