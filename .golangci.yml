@@ -39,6 +39,7 @@ linters:
         front-ends:
           files:
             - "${base-path}/lang/**"
+            - "${base-path}/internal/tfmodule/**"
             - "!$test"
           deny:
             - pkg: github.com/engine/engine/cmd
@@ -57,6 +58,7 @@ linters:
             - pkg: github.com/engine/engine/cfg
             - pkg: github.com/engine/engine/lang$
             - pkg: github.com/engine/engine/lang/hclload
+            - pkg: github.com/engine/engine/internal/tfmodule
             - pkg: github.com/engine/engine/lang/hclexport
             - pkg: github.com/engine/engine/libraries/plugin
             - pkg: github.com/engine/engine/libraries/install
@@ -78,6 +80,7 @@ linters:
             - pkg: github.com/engine/engine/cfg
             - pkg: github.com/engine/engine/lang$
             - pkg: github.com/engine/engine/lang/hclload
+            - pkg: github.com/engine/engine/internal/tfmodule
             - pkg: github.com/engine/engine/lang/hclexport
             - pkg: github.com/engine/engine/runtime
         state:
@@ -106,6 +109,7 @@ linters:
             - pkg: github.com/engine/engine/runtime
             - pkg: github.com/engine/engine/lang$
             - pkg: github.com/engine/engine/lang/hclload
+            - pkg: github.com/engine/engine/internal/tfmodule
             - pkg: github.com/engine/engine/lang/hclexport
             - pkg: github.com/engine/engine/libraries/
             - pkg: github.com/engine/engine/state$

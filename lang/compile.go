@@ -34,8 +34,11 @@ type Options struct {
 	// a stand-in of its type if the script needs it plain. The Program can then
 	// be checked and drawn, but must not be planned.
 	AllowMissingInputs bool
-	// Modules serves module(...).
-	Modules ModuleLoader
+	// FetchModule returns the folder of a module from git, a registry or a URL,
+	// relative to Dir and with forward slashes. A local folder needs no hook.
+	FetchModule func(ctx context.Context, source, constraint string) (dir string, err error)
+	// Warn takes each warning about a module. It may be nil.
+	Warn func(error)
 	// ReadState serves backend(url).state(). A nil snapshot means that there is none.
 	ReadState func(ctx context.Context, url, stack string) (*state.Snapshot, error)
 	// ExportHCL serves hcl(x).

@@ -10,6 +10,7 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
+	"github.com/engine/engine/internal/tfmodule"
 	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
@@ -24,6 +25,7 @@ type compiler struct {
 	b        *late.Builder
 	funcs    *funcs.Table
 	builtins starlark.StringDict
+	modules  *tfmodule.Modules
 
 	scope     *scope
 	nodes     []*node
@@ -58,6 +60,7 @@ func newCompiler(ctx context.Context, opts Options) *compiler {
 		ctx: ctx, opts: opts,
 		p:        &ir.Program{Sources: map[string]string{}},
 		funcs:    funcs.New(funcs.Options{Dir: opts.Dir}),
+		modules:  newModules(opts),
 		scope:    &scope{},
 		aliases:  map[providerName]*provider{},
 		claims:   map[claimName]*claim{},

@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"context"
 	"maps"
 	"path"
 	"slices"
@@ -9,15 +8,16 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
 
-	"github.com/engine/engine/lang/hclload"
+	"github.com/engine/engine/internal/tfmodule"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 )
 
-// A ModuleLoader adds the contents of a Terraform module to a Program, and returns
-// its outputs. [hclload.NewModules] makes one.
-type ModuleLoader interface {
-	Lower(ctx context.Context, p *ir.Program, call hclload.Call) (map[string]ir.ExprID, error)
+func newModules(o Options) *tfmodule.Modules {
+	return tfmodule.NewModules(tfmodule.Options{
+		Dir: o.Dir, Stack: o.Stack, Libraries: o.Libraries, AllowMissingInputs: o.AllowMissingInputs,
+		ReadState: o.ReadState, FetchModule: o.FetchModule, Warn: o.Warn,
+	})
 }
 
 // module is module(name, source, [dict], version=, providers=, **inputs).
@@ -26,15 +26,12 @@ func (c *compiler) module(args starlark.Tuple, kwargs []starlark.Tuple) (starlar
 		return nil, errorf("bad-call", "module needs a name and a source, both without a keyword").
 			WithHint(`Write module("network", "./modules/network", ...).`)
 	}
-	m := hclload.Call{From: path.Dir(c.b.Pos().File), Pos: c.b.Pos(), Default: c.defaultProvider}
+	m := tfmodule.Call{From: path.Dir(c.b.Pos().File), Pos: c.b.Pos(), Default: c.defaultProvider}
 	var providers *starlark.Dict
 	own, rest := splitKeywords(kwargs, "version", "providers")
 	err := starlark.UnpackArgs("module", args[1:2], own, "source", &m.Source, "version??", &m.Version, "providers??", &providers)
 	if err != nil {
 		return nil, err
-	}
-	if c.opts.Modules == nil {
-		return nil, errorf("unavailable", "module(...) is not available here")
 	}
 	// The providers travel as an argument, so that they may depend on each.
 	if providers != nil {
@@ -48,7 +45,7 @@ func (c *compiler) module(args starlark.Tuple, kwargs []starlark.Tuple) (starlar
 // providersArg is a name that no variable of a module can have.
 const providersArg = "providers"
 
-func (c *compiler) lowerModule(m hclload.Call, at instance) ([]keyword, error) {
+func (c *compiler) lowerModule(m tfmodule.Call, at instance) ([]keyword, error) {
 	m.Scope = c.scope.id
 	for _, k := range at.args {
 		var err error
@@ -64,7 +61,7 @@ func (c *compiler) lowerModule(m hclload.Call, at instance) ([]keyword, error) {
 		}
 	}
 	first := len(c.p.Nodes)
-	outputs, err := c.opts.Modules.Lower(c.ctx, c.p, m)
+	outputs, err := c.modules.Lower(c.ctx, c.p, m)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/inputs"
 	"github.com/engine/engine/lang"
-	"github.com/engine/engine/lang/hclload"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
@@ -85,10 +84,7 @@ func options(t testing.TB, script string) lang.Options {
 			t.Fatal(err)
 		}
 	}
-	return lang.Options{
-		Dir: dir, Libraries: resolver{}, ReadState: readState,
-		Modules: hclload.NewModules(hclload.Options{Dir: dir, Libraries: resolver{}}),
-	}
+	return lang.Options{Dir: dir, Libraries: resolver{}, ReadState: readState}
 }
 
 // readState has state for the stack "net" only.

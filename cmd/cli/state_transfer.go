@@ -97,9 +97,9 @@ func (a *app) statePushCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			snap, err := tfstate.DecodeAny(name, data)
+			snap, err := tfstate.Decode(data)
 			if err != nil {
-				return err
+				return fmt.Errorf("%s: %w", name, err)
 			}
 			rev, err := store.Push(ctx, snap, cmd.Bool("force"))
 			if err == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/engine/engine/cfg"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/modsource"
+	"github.com/engine/engine/internal/tfmodule"
 	"github.com/engine/engine/lang"
 	"github.com/engine/engine/lang/hclload"
 	"github.com/engine/engine/lang/ir"
@@ -50,7 +51,7 @@ func (p *Project) load(ctx context.Context, allowMissing bool) (*ir.Program, err
 	case Starlark:
 		return lang.Compile(ctx, o)
 	case Terraform:
-		return hclload.Load(ctx, p.moduleOptions(o))
+		return hclload.Load(ctx, moduleOptions(o))
 	}
 	return nil, diag.Errorf(diag.Pos{}, "no-program", "%s holds no %s and no .tf file", p.Dir, Script).
 		WithHint("Name the project's folder with -C DIR, or start one with `engine new`.")
@@ -59,26 +60,25 @@ func (p *Project) load(ctx context.Context, allowMissing bool) (*ir.Program, err
 // ScriptOptions returns what a script may reach.
 func (p *Project) ScriptOptions(allowMissingInputs bool) (lang.Options, error) {
 	given, err := p.inputs()
-	o := lang.Options{
+	fetcher := &modsource.Fetcher{Dir: p.Dir, Upgrade: p.opts.Upgrade}
+	return lang.Options{
 		Dir:                p.Dir,
 		Stack:              p.Stack.Name,
 		Libraries:          p.resolver,
 		Inputs:             given,
 		Print:              p.opts.UI.Note,
+		Warn:               func(w error) { p.opts.UI.Warn(diag.From(w)) },
+		FetchModule:        fetcher.Fetch,
 		ReadState:          p.ReadState,
 		ExportHCL:          p.hclFragment,
 		AllowMissingInputs: allowMissingInputs,
-	}
-	o.Modules = hclload.NewModules(p.moduleOptions(o))
-	return o, err
+	}, err
 }
 
-func (p *Project) moduleOptions(o lang.Options) hclload.Options {
+func moduleOptions(o lang.Options) hclload.Options {
 	return hclload.Options{
 		Dir: o.Dir, Stack: o.Stack, Libraries: o.Libraries, Inputs: o.Inputs,
-		AllowMissingInputs: o.AllowMissingInputs, ReadState: o.ReadState,
-		Fetcher: &modsource.Fetcher{Dir: p.Dir, Upgrade: p.opts.Upgrade},
-		Warn:    func(d *diag.Diagnostic) { p.opts.UI.Warn(diag.List{d}) },
+		AllowMissingInputs: o.AllowMissingInputs, ReadState: o.ReadState, FetchModule: o.FetchModule, Warn: o.Warn,
 	}
 }
 
@@ -87,7 +87,7 @@ func (p *Project) guardTerraform(ctx context.Context) error {
 	if Detect(p.Dir) != Terraform {
 		return nil
 	}
-	refusal := hclload.GuardState(ctx, p.Dir, p.Stack.Name)
+	refusal := tfmodule.GuardState(ctx, p.Dir, p.Stack.Name)
 	if refusal == nil {
 		return nil
 	}

@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/engine/engine/internal/tfmodule"
 	"github.com/engine/engine/lang"
-	"github.com/engine/engine/lang/hclload"
 )
 
 // Script is the file that holds a project's program.
@@ -26,7 +26,7 @@ func Detect(dir string) Language {
 	if _, err := os.Lstat(filepath.Join(dir, Script)); err == nil {
 		return Starlark
 	}
-	if hclload.IsModule(dir) {
+	if tfmodule.IsModule(dir) {
 		return Terraform
 	}
 	return None

@@ -10,16 +10,35 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
+	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
 )
 
-// Decode reads Terraform's or OpenTofu's state. The result has its lineage and
-// serial, and no stack's name.
+// Decode reads a state in JSON, in any of the encodings that a shell may have given
+// it: Terraform's, OpenTofu's or the result of [state.Export]. The first two keep
+// their lineage and serial, and have no stack's name.
 func Decode(data []byte) (*state.Snapshot, error) {
+	if encrypt.IsSealed(data) {
+		return nil, errors.New("this is one of the engine's own files, not a state in JSON: use the output of `engine state pull`")
+	}
+	// Not textfile.Decode, whose size limit is for source files.
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	switch {
+	case err != nil:
+		return nil, err
+	case state.IsExport(data):
+		return state.Import(data)
+	}
+	return decodeTerraform(data)
+}
+
+func decodeTerraform(data []byte) (*state.Snapshot, error) {
 	var f file
 	switch err := json.Unmarshal(data, &f); {
 	case f.Encryption != nil:

@@ -26,9 +26,11 @@ const claimedVersion = "1.5.7"
 // A Loss is something that Terraform's state cannot hold.
 type Loss struct {
 	Address stateref.Address
-	What    string
+	// What names the part that is left out, in words for people.
+	What string
 }
 
+// String returns the address and what it loses.
 func (l Loss) String() string { return l.Address.String() + ": " + l.What }
 
 // Encode returns s as Terraform's state, with the same lineage and a higher serial,

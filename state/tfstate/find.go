@@ -16,8 +16,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/state"
@@ -34,32 +32,13 @@ const (
 	maxHTTPBytes = 1 << 30
 )
 
-// DecodeAny reads Terraform's state or the result of [state.Export], in any of the
-// encodings that a shell may have given it.
-func DecodeAny(name string, data []byte) (*state.Snapshot, error) {
-	if encrypt.IsSealed(data) {
-		return nil, fmt.Errorf("%s is one of the engine's own files, not a state in JSON: use the output of `engine state pull`", name)
-	}
-	// Not textfile.Decode, whose size limit is for source files.
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	decode := Decode
-	if state.IsExport(data) {
-		decode = state.Import
-	}
-	snap, err := decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return snap, nil
-}
-
-// A Finder reads other stacks' state. It takes no lock and writes nothing.
+// A Finder reads other stacks' state. It takes no lock and writes nothing. Its Find
+// method is what a front end takes as ReadState.
 type Finder struct {
-	Dir       string            // where relative paths start
-	Encrypter encrypt.Encrypter // for our own state
+	// Dir is where relative paths start.
+	Dir string
+	// Encrypter opens the engine's own state. It is nil if that is not encrypted.
+	Encrypter encrypt.Encrypter
 }
 
 // Find returns the state of a stack or Terraform workspace at a URL, or nil if
@@ -130,7 +109,11 @@ func decodeFound(name string, data []byte, err error) (*state.Snapshot, error) {
 	if len(data) == 0 {
 		return nil, nil
 	}
-	return DecodeAny(name, data)
+	snap, err := Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return snap, nil
 }
 
 func readFile(name, workspace string) (string, []byte, error) {

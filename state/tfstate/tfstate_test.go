@@ -179,7 +179,7 @@ func TestFindsOursAndTerraforms(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(sample())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s, err := DecodeAny("fuzz", data)
+		s, err := Decode(data)
 		if err != nil {
 			return
 		}

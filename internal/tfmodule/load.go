@@ -1,10 +1,10 @@
-// Package hclload lowers Terraform modules to an [ir.Program].
+// Package tfmodule lowers Terraform modules to an [ir.Program].
 //
 // [Load] takes a folder of .tf files as a root module, and [Modules] lowers one
 // module call into a program that a script is building. Variables, locals and
 // outputs become shared expressions, count and for_each become Repeats, and
 // validations become checks. What cannot be lowered is refused with a position.
-package hclload
+package tfmodule
 
 import (
 	"context"
@@ -19,27 +19,15 @@ import (
 	"github.com/engine/engine/state"
 )
 
-// Options say where modules are, and what they may read.
+// Options are those of package hclload, which documents them.
 type Options struct {
-	// Dir is the project folder, and Stack the value of terraform.workspace.
-	Dir, Stack string
-	Libraries  libraries.Resolver
-	// Inputs holds the root module's variables. It may be nil.
-	Inputs inputs.Source
-	// AllowMissingInputs makes a missing variable unknown, and any remote state too.
+	Dir, Stack         string
+	Libraries          libraries.Resolver
+	Inputs             inputs.Source
 	AllowMissingInputs bool
-	// ReadState serves terraform_remote_state. It gives nil if there is no state.
-	ReadState func(ctx context.Context, url, stack string) (*state.Snapshot, error)
-	// Fetcher gets the modules that are not folders. Without one they are refused.
-	Fetcher Fetcher
-	// Warn receives warnings. It may be nil.
-	Warn func(*diag.Diagnostic)
-}
-
-// A Fetcher gets a module from git or a registry.
-type Fetcher interface {
-	// Fetch returns the module's folder, relative to the project and with forward slashes.
-	Fetch(ctx context.Context, source, constraint string) (dir string, err error)
+	ReadState          func(ctx context.Context, url, stack string) (*state.Snapshot, error)
+	FetchModule        func(ctx context.Context, source, constraint string) (dir string, err error)
+	Warn               func(error)
 }
 
 // Load lowers the root module in opts.Dir. On error the Program is still

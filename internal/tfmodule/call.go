@@ -1,4 +1,4 @@
-package hclload
+package tfmodule
 
 import (
 	"context"
@@ -96,10 +96,10 @@ func (l *loader) locate(from, source, version string, pos diag.Pos) *config {
 		return l.config(path.Clean(slashed), pos)
 	case isFolder(slashed):
 		return l.config(path.Join(from, slashed), pos)
-	case l.opts.Fetcher == nil:
+	case l.opts.FetchModule == nil:
 		l.fail(pos, "module-source", diag.Errorf(pos, "", "cannot fetch the module %q here", source).WithHint(`A folder starts with "./" or "../".`))
 	default:
-		dir, err := l.opts.Fetcher.Fetch(l.ctx, source, version)
+		dir, err := l.opts.FetchModule(l.ctx, source, version)
 		if err == nil {
 			return l.config(dir, pos)
 		}

@@ -1,4 +1,4 @@
-package hclload
+package tfmodule
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package hclload_test
+package tfmodule_test
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 
 	"github.com/engine/engine/internal/eval"
 	"github.com/engine/engine/internal/eval/funcs"
-	"github.com/engine/engine/lang/hclload"
+	"github.com/engine/engine/internal/tfmodule"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/libraries/std"
@@ -63,7 +63,7 @@ func (fakeCatalog) Schema(_ stateref.Kind, name string) (*libraries.Schema, erro
 }
 
 // options writes main.tf, and further files as pairs of name and text.
-func options(t testing.TB, main string, more ...string) hclload.Options {
+func options(t testing.TB, main string, more ...string) tfmodule.Options {
 	dir, files := t.TempDir(), append([]string{"main.tf", main}, more...)
 	for i := 0; i < len(files); i += 2 {
 		path := filepath.Join(dir, files[i])
@@ -74,12 +74,12 @@ func options(t testing.TB, main string, more ...string) hclload.Options {
 			t.Fatal(err)
 		}
 	}
-	return hclload.Options{Dir: dir, Libraries: resolver{map[string]string{}}}
+	return tfmodule.Options{Dir: dir, Libraries: resolver{map[string]string{}}}
 }
 
-func load(t testing.TB, opts hclload.Options) *ir.Program {
+func load(t testing.TB, opts tfmodule.Options) *ir.Program {
 	t.Helper()
-	p, err := hclload.Load(t.Context(), opts)
+	p, err := tfmodule.Load(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,7 +151,7 @@ func TestRefusalsNameTheConstructAndItsPlace(t *testing.T) {
 	} {
 		before, _, _ := strings.Cut(text, "^")
 		want = fmt.Sprintf("main.tf:%d:%d: %s", strings.Count(before, "|")+1, len(before)-strings.LastIndex(before, "|"), want)
-		_, err := hclload.Load(t.Context(), options(t, strings.NewReplacer("^", "", "|", "\n").Replace(text), "m/main.tf", child))
+		_, err := tfmodule.Load(t.Context(), options(t, strings.NewReplacer("^", "", "|", "\n").Replace(text), "m/main.tf", child))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\n got: %v\nwant: %s", text, err, want)
 		}
@@ -239,7 +239,7 @@ func TestRemoteStateBackends(t *testing.T) {
 		opts.ReadState = func(_ context.Context, url, stack string) (*state.Snapshot, error) {
 			return &state.Snapshot{Outputs: map[string]state.Output{"asked": {Value: typecheck.Value{Value: cty.StringVal(url + " " + stack)}}}}, nil
 		}
-		p, err := hclload.Load(t.Context(), opts)
+		p, err := tfmodule.Load(t.Context(), opts)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = strings.ReplaceAll(value(p, p.Outputs[0].Value), `\u0026`, "&")
@@ -252,7 +252,7 @@ func TestRemoteStateBackends(t *testing.T) {
 
 func TestDeepNestingIsRefused(t *testing.T) {
 	for _, opener := range []string{"(", "!", "a?"} {
-		_, err := hclload.Load(t.Context(), options(t, "locals { a = "+strings.Repeat(opener, 1<<20)+" }"))
+		_, err := tfmodule.Load(t.Context(), options(t, "locals { a = "+strings.Repeat(opener, 1<<20)+" }"))
 		if err == nil || !strings.Contains(err.Error(), "nesting limit") {
 			t.Errorf("%s: %v", opener, err)
 		}

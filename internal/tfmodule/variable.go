@@ -1,4 +1,4 @@
-package hclload
+package tfmodule
 
 import (
 	"github.com/hashicorp/hcl/v2"

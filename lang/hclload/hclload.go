@@ -1,0 +1,44 @@
+// Package hclload reads a folder of Terraform's .tf files as an [ir.Program].
+//
+// [Load] is to a root module what lang.Compile is to a script. What the engine
+// cannot run with Terraform's meaning is refused with its position.
+package hclload
+
+import (
+	"context"
+
+	"github.com/engine/engine/internal/inputs"
+	"github.com/engine/engine/internal/tfmodule"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/state"
+)
+
+// Options say where the root module is, and what it may reach.
+type Options struct {
+	// Dir is the root module's folder.
+	Dir string
+	// Stack is the value of terraform.workspace; empty means "default".
+	Stack string
+	// Libraries finds providers, and std under [libraries.StdSource].
+	Libraries libraries.Resolver
+	// Inputs holds the variables, as cfg.LoadInputs returns them. It may be nil.
+	Inputs inputs.Source
+	// AllowMissingInputs makes a missing variable unknown, and any remote state
+	// too. The Program can then be checked and drawn, but must not be planned.
+	AllowMissingInputs bool
+	// ReadState serves terraform_remote_state, which is refused if it is nil. A nil
+	// snapshot means that there is none.
+	ReadState func(ctx context.Context, url, stack string) (*state.Snapshot, error)
+	// FetchModule returns the folder of a module from git, a registry or a URL,
+	// relative to Dir and with forward slashes. If it is nil, only folders can be called.
+	FetchModule func(ctx context.Context, source, constraint string) (dir string, err error)
+	// Warn takes each warning. It may be nil.
+	Warn func(error)
+}
+
+// Load reads the root module and all that it calls. The error holds every
+// independent problem, and the Program is returned even then, for its Sources.
+func Load(ctx context.Context, opts Options) (*ir.Program, error) {
+	return tfmodule.Load(ctx, tfmodule.Options(opts))
+}
