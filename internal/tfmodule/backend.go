@@ -26,7 +26,7 @@ func (s backendSettings) take(names ...string) (text string) {
 	return text
 }
 
-// stateURL translates a backend's config to the URL that [Options.ReadState] takes.
+// stateURL translates a backend's config to the URL that ReadState takes.
 func stateURL(backend string, s backendSettings) (place string, err error) {
 	switch backend {
 	case "local":

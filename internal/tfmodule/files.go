@@ -95,7 +95,7 @@ func parseFile(dir, name string) (body hcl.Body, parsed, shown string, err error
 func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
 
 // checkNesting counts open brackets, and the operators since the last separator.
-// It looks into strings too, which can only overcount.
+// It is an estimate: it does not tell strings and comments from code.
 func checkNesting(name string, data []byte) error {
 	line, depth, operators := 1, 0, 0
 	for _, c := range data {

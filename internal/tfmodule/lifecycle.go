@@ -5,7 +5,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/internal/eval/hcleval"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
@@ -79,7 +78,7 @@ func pathIn(ty cty.Type, ref hcl.Traversal) typecheck.Path {
 func (r *resource) trigger(item hcl.Expression) ir.Trigger {
 	m, e := r.in, r.env()
 	expr, text := m.unquoted(item)
-	steps := m.steps(expr, text)
+	steps := stepsOf(expr, text)
 	var target *resource
 	if len(steps) > 1 {
 		target = m.resources[steps[0].name+"."+steps[1].name]
@@ -96,33 +95,4 @@ func (r *resource) trigger(item hcl.Expression) ir.Trigger {
 		return ir.Trigger{Expr: m.p.AddExpr(ir.Expr{Op: ir.OpAt, Ref: int32(target.repeat()), Args: args, Pos: steps[2].key.Pos}), Nodes: true}
 	}
 	return ir.Trigger{Expr: e.lower(excerpt(expr.Range(), text))}
-}
-
-func (e env) conditions(blocks hcl.Blocks) []ir.Condition {
-	var all []ir.Condition
-	for _, b := range blocks {
-		c := e.content(body{b.Body}, schema([]string{"condition", "error_message"}))
-		test, message := e.required(c, "condition", b.DefRange), e.required(c, "error_message", b.DefRange)
-		if test != nil && message != nil {
-			pos := hcleval.PosOf(test.Expr.Range())
-			all = append(all, ir.Condition{
-				Test:    e.p.Call("tobool", pos, e.attribute(test)),
-				Message: e.p.Call("trimspace", hcleval.PosOf(message.Expr.Range()), e.attribute(message)),
-				Warn:    b.Type == "assert", Pos: pos,
-			})
-		}
-	}
-	return all
-}
-
-func (e env) addCheck(name string, pos diag.Pos, blocks hcl.Blocks) ir.NodeID {
-	return e.p.AddNode(&ir.Node{Kind: ir.Check, Name: name, Scope: e.scope, Pre: e.conditions(blocks), HCL: true, Pos: pos})
-}
-
-func (m *module) defineCheck(d *decl) {
-	asserts := m.content(d.body, schema(nil, header("assert"))).blocks
-	if len(asserts) == 0 {
-		m.errorf(d.DefRange, "hcl-syntax", "a check needs at least one assert block")
-	}
-	env{module: m, check: d.Labels[0]}.addCheck("check."+d.Labels[0], d.pos(), asserts)
 }

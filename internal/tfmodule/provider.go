@@ -151,7 +151,7 @@ func (l *loader) unconfigured(source string, at hcl.Range) ir.ProviderID {
 	id, ok := l.implicit[source]
 	switch {
 	case ok:
-	case l.script != nil && l.script.Default != nil:
+	case l.script != nil:
 		var err error
 		if id, err = l.script.Default(source, l.constraint(source)); err != nil {
 			l.fail(hcleval.PosOf(at), "provider", err)

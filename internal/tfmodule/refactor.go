@@ -132,7 +132,7 @@ func (m *module) checkImportProvider(attr *hcl.Attribute, to stateref.Address) {
 // importTarget returns the address without keys, and an expression that spells it with them.
 func (m *module) importTarget(to *hcl.Attribute) (stateref.Address, *hcleval.Source) {
 	var names, spelling string
-	for _, s := range m.steps(m.unquoted(to.Expr)) {
+	for _, s := range stepsOf(m.unquoted(to.Expr)) {
 		if s.key != nil {
 			spelling += "[${jsonencode(" + s.key.Text + ")}]"
 		} else {

@@ -67,17 +67,17 @@ type step struct {
 	key  *hcleval.Source
 }
 
-// steps takes apart a reference that was parsed from text. It gives nil for anything else.
-func (l *loader) steps(expr hclsyntax.Expression, text string) []step {
+// stepsOf takes apart a reference that was parsed from text. It gives nil for anything else.
+func stepsOf(expr hclsyntax.Expression, text string) []step {
 	var steps []step
 	var rest hcl.Traversal
 	switch e := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		rest = e.Traversal
 	case *hclsyntax.RelativeTraversalExpr:
-		steps, rest = l.steps(e.Source, text), e.Traversal
+		steps, rest = stepsOf(e.Source, text), e.Traversal
 	case *hclsyntax.IndexExpr:
-		steps = append(l.steps(e.Collection, text), step{key: excerpt(e.Key.Range(), text)})
+		steps = append(stepsOf(e.Collection, text), step{key: excerpt(e.Key.Range(), text)})
 	}
 	for _, s := range rest {
 		if index, ok := s.(hcl.TraverseIndex); ok {

@@ -11,9 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -23,7 +20,6 @@ import (
 	"github.com/engine/engine/lang/hclexport/internal/term"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
-	"github.com/engine/engine/stateref"
 )
 
 // Options say where a program's providers are.
@@ -35,7 +31,7 @@ type Options struct {
 	Host func(source string) string
 }
 
-// Export returns all of p as one root module.
+// Export returns all of p as one root module. The error lists every refusal.
 func Export(ctx context.Context, p *ir.Program, opts Options) (string, error) {
 	e, err := newExporter(ctx, p, opts.Libraries)
 	if err != nil {
@@ -57,7 +53,7 @@ func Export(ctx context.Context, p *ir.Program, opts Options) (string, error) {
 }
 
 // Fragment returns the blocks of some nodes and providers, named as [Export]
-// names them. It leaves out the blocks that they refer to.
+// names them. It leaves out the blocks that they refer to. It serves a script's hcl(x).
 func Fragment(ctx context.Context, p *ir.Program, opts Options, nodes []ir.NodeID, providers []ir.ProviderID) (string, error) {
 	e, err := newExporter(ctx, p, opts.Libraries)
 	if err != nil {
@@ -159,121 +155,3 @@ func (e *exporter) checkName(pos diag.Pos, name string) {
 }
 
 func isBuiltin(source string) bool { return strings.HasPrefix(source, "builtin/") }
-
-func (e *exporter) requirements(file *block, host func(string) string) {
-	required, versions := &block{header: "required_providers"}, map[string]string{}
-	for _, pr := range e.p.Providers {
-		if !isBuiltin(pr.Library.Source) {
-			versions[pr.Library.Source] = pr.Library.Version
-		}
-	}
-	for _, source := range slices.Sorted(maps.Keys(versions)) {
-		keys, items := []string{"source"}, []term.Term{term.String(source)}
-		if host != nil {
-			items[0] = term.String(path.Join(host(source), source))
-		}
-		if versions[source] != "" {
-			keys, items = append(keys, "version"), append(items, term.String(versions[source]))
-		}
-		required.set(e.providers[source], term.Dict(keys, items).Text)
-	}
-	if len(versions) > 0 {
-		file.add("terraform").blocks = []*block{required}
-	}
-}
-
-func (e *exporter) provider(file *block, id ir.ProviderID) {
-	pr := e.p.Provider(id)
-	if isBuiltin(pr.Library.Source) {
-		return // its nodes are refused
-	}
-	e.at = pr.Pos
-	b := file.add("provider", e.providers[pr.Library.Source])
-	if pr.Alias != ir.DefaultAlias {
-		e.checkName(pr.Pos, pr.Alias)
-		b.set("alias", term.String(pr.Alias).Text)
-	}
-	if pr.Parallelism != 0 {
-		e.refuse(pr.Pos, "Remove it, and give Terraform -parallelism.", "a provider's parallelism")
-	}
-	e.arguments(b, e.catalogs[pr.Library.Source].Config(), []term.Term{e.args(pr.Args)}, nil)
-}
-
-// variables declares the inputs that are read late. Others are literals by now.
-func (e *exporter) variables(file *block) {
-	for _, in := range e.p.Inputs {
-		if !e.inputs[in.Name] {
-			continue
-		}
-		e.checkName(in.Pos, in.Name)
-		b := file.add("variable", in.Name)
-		b.set("type", in.Type)
-		b.describe(in.Description, in.Sensitive)
-		b.flag("ephemeral", in.Ephemeral)
-		// A secret's default is a secret, and is left out.
-		if v := in.Default; !in.Required && (v.IsZero() || v.IsNull()) {
-			b.set("default", "null")
-		} else if !v.IsZero() && !in.Sensitive && !in.Ephemeral && !v.ContainsMarked() {
-			b.set("default", term.Value(v.Value).Text)
-		}
-	}
-}
-
-func (e *exporter) outputs(file *block) {
-	for _, o := range e.p.Outputs {
-		e.checkName(o.Pos, o.Name)
-		value := e.value(o.Value, o.Pos)
-		b := file.add("output", o.Name)
-		b.set("value", value.Text)
-		b.describe(o.Description, o.Sensitive || value.AllTraits()&term.Secret != 0)
-	}
-}
-
-func (e *exporter) refactorings(file *block) {
-	for _, m := range e.p.Moves {
-		base := e.p.Module(m.Scope, nil)
-		m.From.Module, m.To.Module = base.Join(m.From.Module), base.Join(m.To.Module)
-		e.moved(file, m.Pos, m.From, m.To)
-	}
-	for _, r := range e.p.Removals {
-		r.Address.Module = e.p.Module(r.Scope, nil).Join(r.Address.Module)
-		if r.Address != r.Address.Template() {
-			e.refuse(r.Pos, "Apply it first, and then delete the line.", "removed(...) for one instance")
-		}
-		if isManaged(r.Address) {
-			b := file.add("removed")
-			b.set("from", e.address(r.Pos, r.Address))
-			b.add("lifecycle").set("destroy", "false")
-		}
-	}
-}
-
-func (e *exporter) moved(file *block, pos diag.Pos, from, to stateref.Address) {
-	if isManaged(from) && from != to {
-		b := file.add("moved")
-		b.set("from", e.address(pos, from))
-		b.set("to", e.address(pos, to))
-	}
-}
-
-func isManaged(a stateref.Address) bool {
-	return a.Kind == stateref.Resource || a.Kind == stateref.Composite
-}
-
-// address writes a as HCL, whose strings have other escapes than ours.
-func (e *exporter) address(pos diag.Pos, a stateref.Address) string {
-	text := ""
-	for _, call := range a.Module.Calls() {
-		e.checkName(pos, call.Name)
-		text += "module." + call.Name + keyText(call.Key) + "."
-	}
-	e.checkName(pos, a.Name)
-	return text + stateref.Address{Kind: a.Kind, Type: a.Type, Name: a.Name}.String() + keyText(a.Key)
-}
-
-func keyText(key stateref.Key) string {
-	if text, ok := key.Text(); ok {
-		return "[" + term.String(text).Text + "]"
-	}
-	return key.String()
-}

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/engine/engine/encrypt"
-	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
@@ -218,31 +217,4 @@ func decodePath(steps []step) typecheck.Path {
 		}
 	}
 	return path
-}
-
-// parseProvider reads module.a.provider["host/namespace/type"].alias["key"], in which
-// all but the provider is optional, or the older provider.type.alias.
-func parseProvider(text string) (state.Binding, error) {
-	bad := fmt.Errorf("%q is not a valid provider address", text)
-	module, rest, err := parseModule(text)
-	if err != nil || len(rest) == 0 || rest[0].Name != "provider" {
-		return state.Binding{}, bad
-	}
-	source, quoted := rest[0].Key.Text()
-	if rest = rest[1:]; !quoted && len(rest) > 0 {
-		source, rest = rest[0].Name, rest[1:]
-		if source == "terraform" {
-			source = builtin
-		}
-	}
-	b := state.Binding{Alias: defaultAlias}
-	if b.Library, err = libraries.CanonicalSource(source); err != nil || len(rest) > 1 {
-		return state.Binding{}, bad
-	}
-	if len(rest) == 1 {
-		b.Alias = rest[0].Name + rest[0].Key.String()
-	}
-	b.Alias = string(module.Join(stateref.Module(b.Alias)))
-	b.Bare = b.Library == libraries.StdSource
-	return b, nil
 }

@@ -124,28 +124,6 @@ func (e *encoder) resource(a stateref.Address, b state.Binding) resource {
 	return r
 }
 
-// formatProvider names Terraform's registry, which OpenTofu maps to its own.
-func formatProvider(b state.Binding) (text string, exact bool) {
-	source := b.Library
-	if source == libraries.StdSource {
-		source = builtin
-	} else if strings.Count(source, "/") == 1 {
-		source = "registry.terraform.io/" + source
-	}
-	text = "provider[" + strconv.Quote(source) + "]"
-	if b.Alias == defaultAlias {
-		return text, true
-	}
-	module, rest, err := parseModule(b.Alias)
-	if err != nil || len(rest) != 1 || !rest[0].Key.IsZero() || strings.Contains(string(module), "[") {
-		return text, false
-	}
-	if alias := rest[0].Name; alias != defaultAlias {
-		text += "." + alias
-	}
-	return string(module.Join(stateref.Module(text))), true
-}
-
 func (e *encoder) instance(a stateref.Address, deposed string, o *state.Object) instance {
 	in := instance{
 		Deposed: deposed, SchemaVersion: o.SchemaVersion, Attributes: o.Attributes, Flat: o.Flat, Private: o.Private,

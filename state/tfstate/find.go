@@ -5,32 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"net/http"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/state/internal/bucket"
-	"github.com/engine/engine/state/internal/database"
 	"github.com/engine/engine/state/local"
 	_ "github.com/engine/engine/state/postgres" // registers postgres:
 	_ "github.com/engine/engine/state/s3"       // registers s3:
 )
 
-const (
-	defaultStack = "default"
-	httpTimeout  = 2 * time.Minute
-	maxHTTPBytes = 1 << 30
-)
+const defaultStack = "default"
 
 // A Finder reads other stacks' state. It takes no lock and writes nothing. Its Find
 // method is what a front end takes as ReadState.
@@ -114,82 +102,4 @@ func decodeFound(name string, data []byte, err error) (*state.Snapshot, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return snap, nil
-}
-
-func readFile(name, workspace string) (string, []byte, error) {
-	if workspace != defaultStack {
-		name = filepath.Join(filepath.Dir(name), "terraform.tfstate.d", workspace, "terraform.tfstate")
-	}
-	data, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return name, data, err
-}
-
-func readObject(ctx context.Context, u *url.URL, workspace string) (string, []byte, error) {
-	bare, query := *u, u.Query()
-	prefix := cmp.Or(query.Get("workspace_key_prefix"), "env:")
-	query.Del("workspace_key_prefix")
-	bare.RawQuery = query.Encode()
-	b, err := bucket.Open(&bare)
-	if err != nil || b.Path == "" {
-		return "s3:", nil, err
-	}
-	key := b.Path
-	if workspace != defaultStack {
-		key = path.Join(prefix, workspace, key)
-	}
-	data, _, err := b.Get(ctx, key)
-	if errors.Is(err, bucket.ErrMissing) {
-		err = nil
-	}
-	return b.URL, data, err
-}
-
-func readRow(ctx context.Context, u *url.URL, workspace string) (string, []byte, error) {
-	db, err := database.Open(u)
-	if err != nil {
-		return "postgres:", nil, err
-	}
-	conn, err := db.Connect(ctx)
-	if err != nil {
-		return db.URL, nil, err
-	}
-	defer conn.Close(ctx)
-	var data []byte
-	table := pgx.Identifier{cmp.Or(db.Schema, "terraform_remote_state"), "states"}.Sanitize()
-	if err = conn.QueryRow(ctx, `select data from `+table+` where name = $1`, workspace).Scan(&data); database.Absent(err) {
-		err = nil
-	}
-	return db.URL, data, err
-}
-
-func fetch(ctx context.Context, u *url.URL, workspace string) (string, []byte, error) {
-	// The query may hold a token.
-	name := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
-	if workspace != defaultStack {
-		return name, nil, errors.New("an HTTP address holds one state: leave out the stack or workspace")
-	}
-	ctx, cancel := context.WithTimeout(ctx, httpTimeout)
-	defer cancel()
-	request := (&http.Request{Method: http.MethodGet, URL: u, Header: http.Header{}}).WithContext(ctx)
-	if user := os.Getenv("TF_HTTP_USERNAME"); user != "" && u.User == nil {
-		request.SetBasicAuth(user, os.Getenv("TF_HTTP_PASSWORD"))
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return name, nil, errors.Unwrap(err) // the outer error quotes the URL
-	}
-	defer response.Body.Close()
-	switch response.StatusCode {
-	case http.StatusNotFound, http.StatusNoContent:
-		return name, nil, nil
-	case http.StatusOK:
-		data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxHTTPBytes))
-		return name, data, err
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return name, nil, fmt.Errorf("the server answered %d: check TF_HTTP_USERNAME and TF_HTTP_PASSWORD", response.StatusCode)
-	}
-	return name, nil, fmt.Errorf("the server answered %d", response.StatusCode)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -189,6 +190,8 @@ func get(x, key, fallback Term) (Term, error) {
 	return t, nil
 }
 
+var formatField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}`) })
+
 // format is layout.format(...).
 func format(layout Term, args Args) (Term, error) {
 	text, ok := layout.Str()
@@ -197,7 +200,7 @@ func format(layout Term, args Args) (Term, error) {
 	}
 	var parts []Term
 	next, at := 0, 0
-	for _, span := range regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}`).FindAllStringIndex(text, -1) {
+	for _, span := range formatField().FindAllStringIndex(text, -1) {
 		field := text[span[0]:span[1]]
 		value, name := String(field[:1]), strings.TrimSuffix(field[1:len(field)-1], "!s")
 		if field != "{{" && field != "}}" {

@@ -1,0 +1,139 @@
+package tfstate
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+const (
+	// defaultAlias is a binding's alias where Terraform has none.
+	defaultAlias = "default"
+	builtin      = "terraform.io/builtin/terraform"
+)
+
+// parseSteps reads names with optional keys, such as module.a["x"].provider["y"].
+// Terraform quotes keys as HCL does, which is not how stateref does.
+func parseSteps(text string) ([]stateref.Call, error) {
+	bad := fmt.Errorf("%q is not a valid address", text)
+	traversal, problems := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil, bad
+	}
+	var steps []stateref.Call
+	for _, part := range traversal {
+		switch part := part.(type) {
+		case hcl.TraverseRoot:
+			steps = append(steps, stateref.Call{Name: part.Name})
+		case hcl.TraverseAttr:
+			steps = append(steps, stateref.Call{Name: part.Name})
+		case hcl.TraverseIndex:
+			last := &steps[len(steps)-1]
+			key, ok := keyOf(part.Key)
+			if !ok || !last.Key.IsZero() {
+				return nil, bad
+			}
+			last.Key = key
+		}
+	}
+	return steps, nil
+}
+
+func keyOf(v cty.Value) (stateref.Key, bool) {
+	switch {
+	case v.IsNull():
+	case v.Type() == cty.String:
+		return stateref.StringKey(v.AsString()), true
+	case v.Type() == cty.Number:
+		i, accuracy := v.AsBigFloat().Int64()
+		return stateref.IntKey(int(i)), accuracy == big.Exact
+	}
+	return stateref.Key{}, false
+}
+
+// parseModule splits the leading module calls from the steps that follow.
+func parseModule(text string) (m stateref.Module, rest []stateref.Call, err error) {
+	if text == "" {
+		return "", nil, nil
+	}
+	rest, err = parseSteps(text)
+	for ; len(rest) >= 2 && rest[0] == (stateref.Call{Name: "module"}); rest = rest[2:] {
+		if !stateref.ValidName(rest[1].Name) {
+			return "", nil, errors.New("a module's name has characters other than letters, digits, _ and -")
+		}
+		m = m.Child(rest[1].Name, rest[1].Key)
+	}
+	return m, rest, err
+}
+
+func formatModule(m stateref.Module) string {
+	var steps []string
+	for _, c := range m.Calls() {
+		key := c.Key.String()
+		if text, ok := c.Key.Text(); ok {
+			key = "[" + string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) + "]"
+		}
+		steps = append(steps, "module."+c.Name+key)
+	}
+	return strings.Join(steps, ".")
+}
+
+// parseProvider reads module.a.provider["host/namespace/type"].alias["key"], in which
+// all but the provider is optional, or the older provider.type.alias.
+func parseProvider(text string) (state.Binding, error) {
+	bad := fmt.Errorf("%q is not a valid provider address", text)
+	module, rest, err := parseModule(text)
+	if err != nil || len(rest) == 0 || rest[0].Name != "provider" {
+		return state.Binding{}, bad
+	}
+	source, quoted := rest[0].Key.Text()
+	if rest = rest[1:]; !quoted && len(rest) > 0 {
+		source, rest = rest[0].Name, rest[1:]
+		if source == "terraform" {
+			source = builtin
+		}
+	}
+	b := state.Binding{Alias: defaultAlias}
+	if b.Library, err = libraries.CanonicalSource(source); err != nil || len(rest) > 1 {
+		return state.Binding{}, bad
+	}
+	if len(rest) == 1 {
+		b.Alias = rest[0].Name + rest[0].Key.String()
+	}
+	b.Alias = string(module.Join(stateref.Module(b.Alias)))
+	b.Bare = b.Library == libraries.StdSource
+	return b, nil
+}
+
+// formatProvider names Terraform's registry, which OpenTofu maps to its own.
+func formatProvider(b state.Binding) (text string, exact bool) {
+	source := b.Library
+	if source == libraries.StdSource {
+		source = builtin
+	} else if strings.Count(source, "/") == 1 {
+		source = "registry.terraform.io/" + source
+	}
+	text = "provider[" + strconv.Quote(source) + "]"
+	if b.Alias == defaultAlias {
+		return text, true
+	}
+	module, rest, err := parseModule(b.Alias)
+	if err != nil || len(rest) != 1 || !rest[0].Key.IsZero() || strings.Contains(string(module), "[") {
+		return text, false
+	}
+	if alias := rest[0].Name; alias != defaultAlias {
+		text += "." + alias
+	}
+	return string(module.Join(stateref.Module(text))), true
+}
