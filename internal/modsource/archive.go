@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -52,9 +51,7 @@ func downloadArchive(ctx context.Context, service *registry.Service, src source)
 	if err != nil {
 		return nil, errors.New("its address is not a URL")
 	}
-	query := maps.Clone(src.query)
-	query.Del("archive")
-	u.RawQuery = query.Encode()
+	u.RawQuery = src.serverQuery()
 	if service == nil {
 		if service, err = registry.At(u); err != nil {
 			return nil, err

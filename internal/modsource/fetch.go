@@ -44,7 +44,7 @@ func (f *Fetcher) Fetch(ctx context.Context, text, constraint string) (string, e
 	if src.kind != fromRegistry && constraint != "" {
 		return "", diag.Errorf(diag.Pos{}, "module-source", "only a registry module has versions").WithHint("Remove the version. A git URL takes ?ref=TAG.")
 	}
-	key := strings.TrimSpace(src.String() + " " + constraint)
+	key := strings.TrimSpace(src.key() + " " + constraint)
 	dir, ok := f.fetched[key]
 	if !ok {
 		if dir, err = f.install(ctx, key, src, constraint); err != nil {

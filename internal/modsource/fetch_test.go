@@ -172,8 +172,21 @@ func TestRegistryIsPinnedToAVersionAndItsContent(t *testing.T) {
 	want(t, fetched(t, &modsource.Fetcher{Dir: project, Upgrade: true}, source, "~> 1.0"), "1.10.0 1")
 }
 
+func TestArchivesAtDifferentURLsArePinnedApart(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write(zipped(t, "main.tf", r.URL.RequestURI()))
+	}))
+	defer server.Close()
+	project := t.TempDir()
+	for _, uri := range []string{"/net.zip", "/net.zip?sha=v1", "/net.zip?sha=v2", "/net@1.zip", "/db@1.zip"} {
+		if got := fetched(t, &modsource.Fetcher{Dir: project}, server.URL+uri, ""); got != uri {
+			t.Errorf("%s gave the module of %s", uri, got)
+		}
+	}
+}
+
 func TestOtherSourcesAreRefusedWithoutTheirCredentials(t *testing.T) {
-	for _, source := range []string{"", "net", "modules/net", "s3::https://user:hunter2@127.0.0.1:1/a.zip", "hg::http://127.0.0.1:1/a?token=hunter2"} {
+	for _, source := range []string{"", "net", "modules/net", "s3::https://user:hunter2@127.0.0.1:1/a.zip", "hg::http://127.0.0.1:1/a?token=hunter2", "http://user:hunter2/x@127.0.0.1:1/a"} {
 		got := fetched(t, &modsource.Fetcher{Dir: t.TempDir()}, source, "")
 		if want(t, got, "is not supported"); strings.Contains(got, "hunter2") {
 			t.Errorf("the error shows a secret: %s", got)

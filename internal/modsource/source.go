@@ -2,6 +2,9 @@ package modsource
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"net/url"
 	"path"
 	"regexp"
@@ -71,12 +74,34 @@ func splitSubdir(text string) (address, subdir string) {
 	return text[:start] + address, strings.TrimSuffix(subdir, "/")
 }
 
+// withoutUser drops a URL's credentials. Where a badly escaped password hides
+// their end, it drops all that could be part of them.
 func withoutUser(address string) string {
 	scheme, rest, ok := strings.Cut(address, "://")
-	if at := strings.LastIndex(rest, "@"); ok && at >= 0 {
-		return scheme + "://" + rest[at+1:]
+	if !ok {
+		return address
 	}
-	return address
+	authority := rest
+	if _, err := url.Parse("//" + rest); err == nil {
+		authority, _, _ = strings.Cut(rest, "/")
+	}
+	return scheme + "://" + rest[strings.LastIndex(authority, "@")+1:]
+}
+
+// key names the package in the lock file. An archive's query can both choose the
+// package and hold a token, so a digest stands for it.
+func (s source) key() string {
+	if query := s.serverQuery(); s.kind == fromArchive && query != "" {
+		return fmt.Sprintf("%s?%.6x", s, sha256.Sum256([]byte(query)))
+	}
+	return s.String()
+}
+
+// serverQuery returns the part of an archive's query that is meant for its server.
+func (s source) serverQuery() string {
+	query := maps.Clone(s.query)
+	query.Del("archive")
+	return query.Encode()
 }
 
 // String names the package, without the parts that can hold secrets.
