@@ -189,7 +189,7 @@ func fullState() *state.Snapshot {
 		"any":{"value":{"k":"hunter-2","n":1},"type":["object",{"k":"string","n":"number"}]},
 		"lookalike":{"type":"string","value":"hunter-3"},"script":"one\ntwo\n"}`,
 		state.Object{Tainted: true, Dependencies: []stateref.Address{addr("aws_vpc.main")}, Sensitive: paths("users[0].password", "any.k", "lookalike.value")})
-	put("aws_old.flat", "", "", state.Object{Flat: map[string]string{"id": "1", "keys.0": "hunter-4"}, Sensitive: paths("keys")})
+	put("aws_old.flat", "", "", state.Object{Flat: map[string]string{"id": "1", "copy": "hunter-4", "keys.0": "hunter-4"}, Sensitive: paths("keys")})
 	s.Outputs = map[string]state.Output{"ids": {Value: stored(`["a", "b"]`)}, "login": {Value: stored(`{user = "app", password = secret("hunter-5")}`)}}
 	return s
 }

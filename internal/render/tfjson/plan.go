@@ -200,11 +200,12 @@ func (b *planBuilder) outputChange(o runtime.OutputChange) {
 	}
 	secret := before.HasHidden() || after.HasHidden()
 	c := change{Actions: action, Before: b.value(before), After: b.value(after), AfterUnknown: false, BeforeSensitive: secret, AfterSensitive: secret}
-	if after.HasUnknown() {
-		c.AfterUnknown = after.Hidden && !b.reveal
-		if c.AfterUnknown == false {
-			c.AfterUnknown = b.unknown(after)
-		}
+	switch {
+	case !after.HasUnknown():
+	case after.Hidden && !b.reveal:
+		c.AfterUnknown = true
+	default:
+		c.AfterUnknown = b.unknown(after)
 	}
 	b.doc.OutputChanges[o.Name] = c
 	if before != nil {

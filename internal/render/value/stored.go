@@ -21,6 +21,7 @@ func Stored(o *state.Object) (*Value, error) {
 	v := &Value{Kind: Object}
 	if len(o.Attributes) == 0 {
 		v.flat(o)
+		Conceal(v)
 		return v, nil
 	}
 	var fields map[string]any
