@@ -38,8 +38,22 @@ func newPrinter(w io.Writer, style Style) *printer {
 
 // line writes parts that are constants or come from Paint.
 func (p *printer) line(parts ...string) {
-	_, _ = p.WriteString(strings.Join(parts, "") + "\n") // Flush reports the error
+	p.write(parts...)
+	p.write("\n")
 	p.started = true
+}
+
+// write starts or continues a line.
+func (p *printer) write(parts ...string) {
+	for _, part := range parts {
+		_, _ = p.WriteString(part) // Flush reports the error
+	}
+}
+
+func (p *printer) indent(unit string, depth int) {
+	for range depth {
+		p.write(unit)
+	}
 }
 
 func (p *printer) say(tone text.Tone, s string) { p.line(p.Paint(tone, s)) }
@@ -71,22 +85,25 @@ func (p *printer) diff(lines []diff.Line) {
 		if l.Op != diff.Change {
 			content = sign
 		}
-		rest := p.Paint(content, l.Text) + p.remarks(l)
-		if rest == "" && l.Op == diff.Keep {
-			p.line()
-			continue
+		shown, remarks, gap := p.Paint(content, l.Text), p.remarks(l), " "
+		if shown == "" && remarks == "" {
+			if l.Op == diff.Keep {
+				p.line()
+				continue
+			}
+			gap = ""
 		}
-		if rest != "" {
-			rest = " " + rest
-		}
-		p.line(strings.Repeat("    ", l.Depth+1), p.Paint(sign, string(l.Op)), rest)
+		p.indent("    ", l.Depth+1)
+		p.line(p.Paint(sign, string(l.Op)), gap, shown, remarks)
 	}
 }
 
 // values writes lines that show no change.
 func (p *printer) values(indent string, lines []diff.Line) {
 	for _, l := range lines {
-		p.line(indent, strings.Repeat("  ", l.Depth), text.Clean(l.Text), p.remarks(l))
+		p.write(indent)
+		p.indent("  ", l.Depth)
+		p.line(text.Clean(l.Text), p.remarks(l))
 	}
 }
 

@@ -55,7 +55,8 @@ type Options struct {
 // Attributes compares two versions of an object, either of which may be null.
 // The caller has passed them to [value.Conceal].
 func Attributes(before, after *value.Value, opts Options) []Line {
-	d := differ{Options: opts}
+	const usual = 8
+	d := differ{Options: opts, lines: make([]Line, 0, usual)}
 	at := place{forces: opts.Forces}
 	switch {
 	case before.IsNull() && after.IsNull():
@@ -249,22 +250,33 @@ func unset(v *value.Value) *value.Value {
 	return v
 }
 
-// labels returns a function that gives each key with its equals sign, aligned.
-func labels(keys []string, quoteAll bool) func(key string) string {
+// A column writes keys with their equals signs aligned.
+type column struct {
+	width    int
+	quoteAll bool
+}
+
+func newColumn(keys []string, quoteAll bool) column {
 	const widest = 40
-	spell := func(key string) string {
-		if quoteAll || key == "" || strings.ContainsFunc(key, endsName) {
-			return strconv.Quote(key)
-		}
-		return key
-	}
-	width := 0
+	c := column{quoteAll: quoteAll}
 	for _, key := range keys {
-		if n := text.Width(spell(key)); n <= widest {
-			width = max(width, n)
+		if n := text.Width(c.spell(key)); n <= widest {
+			c.width = max(c.width, n)
 		}
 	}
-	return func(key string) string { return text.Pad(spell(key), width) + " = " }
+	return c
+}
+
+func (c column) spell(key string) string {
+	if c.quoteAll || key == "" || strings.ContainsFunc(key, endsName) {
+		return strconv.Quote(key)
+	}
+	return key
+}
+
+func (c column) label(key string) string {
+	key = c.spell(key)
+	return key + strings.Repeat(" ", max(0, c.width-text.Width(key))) + " = "
 }
 
 func endsName(r rune) bool {

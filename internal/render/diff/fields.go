@@ -19,7 +19,7 @@ func (d *differ) fields(at place, before, after *value.Value) {
 	}
 	var keys []string
 	changed, folded := map[string]bool{}, 0
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(before.Keys, after.Keys)))) {
+	for _, key := range union(before.Keys, after.Keys) {
 		old, now := get(key)
 		switch {
 		case len(at.below(key).forces) > 0 || !same(old, now) && (isMap || !d.noise(old, now)):
@@ -30,10 +30,10 @@ func (d *differ) fields(at place, before, after *value.Value) {
 			folded++
 		}
 	}
-	label := labels(keys, isMap)
+	column := newColumn(keys, isMap)
 	for _, key := range keys {
 		old, now := get(key)
-		here := d.field(at, key, label(key))
+		here := d.field(at, key, column.label(key))
 		switch {
 		case !changed[key] && d.hides(old):
 			d.leaf(here, Keep, Masked)
@@ -50,6 +50,14 @@ func (d *differ) fields(at place, before, after *value.Value) {
 	} else {
 		d.fold(at, folded, "attribute")
 	}
+}
+
+// union merges sorted keys. Two versions of an object mostly have the same ones.
+func union(a, b []string) []string {
+	if slices.Equal(a, b) {
+		return a
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func (d *differ) noise(old, now *value.Value) bool {

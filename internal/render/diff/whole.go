@@ -66,15 +66,15 @@ func (d *differ) whole(at place, op Op, v *value.Value) {
 }
 
 func (d *differ) wholeFields(at place, op Op, v *value.Value) {
-	var keys []string
+	keys := make([]string, 0, len(v.Keys))
 	for i, key := range v.Keys {
 		if v.Kind == value.Map || d.literal || !v.Items[i].Empty() {
 			keys = append(keys, key)
 		}
 	}
-	label := labels(keys, v.Kind == value.Map)
+	column := newColumn(keys, v.Kind == value.Map)
 	for _, key := range keys {
-		d.whole(d.field(at, key, label(key)), op, v.Get(key))
+		d.whole(d.field(at, key, column.label(key)), op, v.Get(key))
 	}
 }
 

@@ -10,15 +10,15 @@ import (
 	"github.com/engine/engine/stateref"
 )
 
-// Version changes when a field of the JSON form changes its meaning or is removed.
-const Version = 1
+// version changes when a field of the JSON form changes its meaning or is removed.
+const version = 1
 
 // JSON returns g for programs.
 func (g Graph) JSON() ([]byte, error) {
 	return text.JSON(struct {
 		Version int   `json:"version"`
 		Nodes   Graph `json:"nodes"`
-	}{Version, append(Graph{}, g...)}, "  ")
+	}{version, append(Graph{}, g...)}, "  ")
 }
 
 // fill returns the colour of an action that changes something, or "".

@@ -14,8 +14,8 @@ import (
 	"github.com/engine/engine/stateref"
 )
 
-// Version changes when a field of an event changes its meaning or is removed.
-const Version = 1
+// version changes when a field of an event changes its meaning or is removed.
+const version = 1
 
 // An event is one line of the stream. Which fields it has depends on its Type.
 type event struct {
@@ -65,11 +65,13 @@ type stream struct {
 	err error
 }
 
+func newStream(w io.Writer) *stream { return &stream{out: bufio.NewWriterSize(w, bufferSize)} }
+
 func (s *stream) write(e event) {
 	if e.Time.IsZero() {
 		e.Time = time.Now()
 	}
-	e.Version, e.Time = Version, e.Time.UTC()
+	e.Version, e.Time = version, e.Time.UTC()
 	line, err := text.JSON(e, "")
 	if s.err == nil {
 		s.err = err
@@ -85,7 +87,7 @@ func (s *stream) close() error { return errors.Join(s.err, s.out.Flush()) }
 
 // JSON writes each event as one line, until events is closed.
 func JSON(w io.Writer, events <-chan runtime.Event) error {
-	s := stream{out: bufio.NewWriter(w)}
+	s := newStream(w)
 	follow(events, flushEvery, func(e runtime.Event) {
 		out := event{
 			Type: string(e.Kind), Time: e.Time, Phase: e.Phase, Address: e.Address, Deposed: e.Deposed,
@@ -104,7 +106,7 @@ func JSON(w io.Writer, events <-chan runtime.Event) error {
 
 // PlanJSON writes what a plan found and will do, without any value.
 func PlanJSON(w io.Writer, plan *runtime.PlanFile) error {
-	s := stream{out: bufio.NewWriter(w)}
+	s := newStream(w)
 	for _, in := range plan.Interrupted {
 		s.write(event{Type: "interrupted", Address: in.Address, Deposed: in.Deposed, Action: string(in.Operation)})
 	}
@@ -129,7 +131,7 @@ func ResultJSON(w io.Writer, r *runtime.Result, err error) error {
 		return nil
 	}
 	e := event{Type: "result", Status: Status(err), Counts: &r.Done, Failed: &r.Failed, Skipped: &r.Skipped, Elapsed: new(r.Elapsed.Seconds())}
-	s := stream{out: bufio.NewWriter(w)}
+	s := newStream(w)
 	s.write(e)
 	return s.close()
 }
@@ -147,7 +149,7 @@ func Status(err error) string {
 
 // DiagnosticsJSON writes one line for each error and warning.
 func DiagnosticsJSON(w io.Writer, list diag.List) error {
-	s := stream{out: bufio.NewWriter(w)}
+	s := newStream(w)
 	for _, d := range list {
 		out := &diagnostic{Severity: "error", Code: d.Code, Summary: d.Summary, Detail: d.Detail, Hint: d.Hint, Address: d.Address, place: placeOf(d.Pos, "")}
 		if d.Warning {

@@ -3,12 +3,9 @@ package progress
 import (
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/engine/engine/internal/render/review"
 	"github.com/engine/engine/internal/render/text"
@@ -22,65 +19,17 @@ const (
 	barWidth   = 20
 )
 
-// Size returns a function that measures the terminal behind w, which can be
-// resized at any time. Where that fails, it gives the width passed here.
-func Size(w io.Writer, width int) func() (columns, rows int) {
-	return func() (int, int) {
-		if f, ok := w.(*os.File); ok {
-			if columns, rows, err := term.GetSize(int(f.Fd())); err == nil && columns > 0 && rows > 0 {
-				return columns, rows
-			}
-		}
-		return width, 24
-	}
-}
-
 // Live keeps a status block below the lines of finished steps, and removes it at
 // the end. It changes no mode of the terminal, so a killed run leaves none behind.
 func Live(w io.Writer, events <-chan runtime.Event, paint text.Painter, size func() (columns, rows int)) {
-	t, s := tracker{Painter: paint}, screen{w: w}
-	follow(events, frameEvery, func(e runtime.Event) {
-		s.finished = append(s.finished, t.take(e)...)
-	}, func(now time.Time) {
+	s := screen{w: w}
+	t := tracker{Painter: paint, print: func(line string) { s.finished = append(s.finished, line) }}
+	follow(events, frameEvery, t.take, func(now time.Time) {
 		columns, rows := size()
 		// The last column stays free, since some terminals wrap on reaching it.
 		s.draw(t.status(now, columns-1, rows))
 	})
 	s.draw(nil)
-}
-
-// A screen rests its cursor at the start of the status block. So the block can be
-// erased wherever it has been wrapped by a resize, or a ^C has been echoed.
-type screen struct {
-	w        io.Writer
-	finished []string
-	drawn    bool
-}
-
-const (
-	eraseLine  = "\x1b[K"
-	eraseBelow = "\x1b[J"
-)
-
-func (s *screen) draw(status []string) {
-	if !s.drawn && len(s.finished)+len(status) == 0 {
-		return
-	}
-	// Lines are overwritten and not erased first, which would flicker.
-	var b strings.Builder
-	b.WriteString("\r")
-	if len(s.finished) > 0 {
-		b.WriteString(eraseBelow + strings.Join(s.finished, "\n") + "\n")
-	}
-	for _, line := range status {
-		b.WriteString(line + eraseLine + "\n")
-	}
-	b.WriteString(eraseBelow)
-	if len(status) > 0 {
-		fmt.Fprintf(&b, "\x1b[%dA", len(status))
-	}
-	_, _ = io.WriteString(s.w, b.String()) // progress is no reason to stop a run
-	s.finished, s.drawn = s.finished[:0], len(status) > 0
 }
 
 // status returns the totals and the longest-running steps, cut to fit.

@@ -15,26 +15,27 @@ const (
 	flushEvery = 50 * time.Millisecond
 	// remindEvery keeps a log from falling silent, which some CI systems punish.
 	remindEvery = 10 * time.Second
+	bufferSize  = 32 << 10
 )
 
 // Plain writes a line when a change starts, while it is slow and when it ends.
 // Progress is no reason to stop a run, so errors of w are ignored.
 func Plain(w io.Writer, events <-chan runtime.Event, paint text.Painter) {
-	t, out := tracker{Painter: paint}, bufio.NewWriter(w)
-	write := func(lines ...string) {
-		for _, line := range lines {
-			_, _ = out.WriteString(line + "\n")
-		}
+	out := bufio.NewWriterSize(w, bufferSize)
+	write := func(line string) {
+		_, _ = out.WriteString(line)
+		_ = out.WriteByte('\n')
 	}
+	t := tracker{Painter: paint, print: write}
 	reminded := time.Now()
 	follow(events, flushEvery, func(e runtime.Event) {
-		write(t.take(e)...)
+		t.take(e)
 		if e.Kind == runtime.EventStart && reported(e) {
 			write(t.about(e, text.Plain, verbs(e).doing))
 		}
 	}, func(now time.Time) {
 		if now.Sub(reminded) >= remindEvery {
-			write(t.reminders(now)...)
+			t.remind(now)
 			reminded = now
 		}
 		_ = out.Flush()
@@ -42,20 +43,18 @@ func Plain(w io.Writer, events <-chan runtime.Event, paint text.Painter) {
 	_ = out.Flush()
 }
 
-func (t *tracker) reminders(now time.Time) []string {
+func (t *tracker) remind(now time.Time) {
 	if t.phase == "" {
-		return nil
+		return
 	}
-	var lines []string
 	for _, e := range t.oldestFirst() {
 		if waited := now.Sub(e.Time); waited >= slow {
-			lines = append(lines, t.about(e, review.For(e.Decision).Tone, "still "+verbs(e).doing)+" after "+text.Duration(waited))
+			t.print(t.about(e, review.For(e.Decision).Tone, "still "+verbs(e).doing) + " after " + text.Duration(waited))
 		}
 	}
 	if t.phase != runtime.PhaseApply {
-		lines = append(lines, t.title()+": "+t.fraction()+" done")
+		t.print(t.title() + ": " + t.fraction() + " done")
 	}
-	return lines
 }
 
 // follow calls take for each event, and tick at each interval, until events is closed.

@@ -3,6 +3,7 @@ package progress
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"testing"
@@ -174,4 +175,26 @@ func TestDownloads(t *testing.T) {
 			t.Errorf("terminal: %s\nlog: %s", &m, &log)
 		}
 	})
+}
+
+// BenchmarkStep measures the two events of one change.
+func BenchmarkStep(b *testing.B) {
+	for name, show := range map[string]func(<-chan runtime.Event){
+		"plain": func(events <-chan runtime.Event) { Plain(io.Discard, events, false) },
+		"json":  func(events <-chan runtime.Event) { _ = JSON(io.Discard, events) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			start, done := applying(runtime.EventStart, "a", runtime.Create), applying(runtime.EventDone, "a", runtime.Create)
+			events := make(chan runtime.Event, 64)
+			go func() {
+				defer close(events)
+				for range b.N {
+					events <- start
+					events <- done
+				}
+			}()
+			show(events)
+		})
+	}
 }

@@ -22,6 +22,8 @@ type stepKey struct {
 // A tracker follows the events of one phase after another.
 type tracker struct {
 	text.Painter
+	print func(line string) // leaves a line on the screen
+
 	phase               runtime.Phase // empty between phases
 	began               time.Time
 	total, done, failed int
@@ -36,13 +38,13 @@ const (
 	slowestKept = 3
 )
 
-// take records an event, and returns the lines that it leaves on the screen.
-func (t *tracker) take(e runtime.Event) []string {
+// take records an event, and prints the lines that it leaves behind.
+func (t *tracker) take(e runtime.Event) {
 	if e.Time.IsZero() {
 		e.Time = time.Now()
 	}
 	if e.Kind == runtime.EventBegin || t.running == nil {
-		*t = tracker{Painter: t.Painter, phase: e.Phase, began: e.Time, total: e.Total, running: map[stepKey]runtime.Event{}}
+		*t = tracker{Painter: t.Painter, print: t.print, phase: e.Phase, began: e.Time, total: e.Total, running: map[stepKey]runtime.Event{}}
 	}
 	key := stepKey{e.Address, e.Deposed, e.Decision}
 	switch e.Kind {
@@ -53,26 +55,25 @@ func (t *tracker) take(e runtime.Event) []string {
 		t.done++
 		t.rank(e)
 		if reported(e) {
-			return []string{t.about(e, review.For(e.Decision).Tone, verbs(e).done) + t.Paint(text.Faint, " in "+text.Duration(e.Elapsed))}
+			t.print(t.about(e, review.For(e.Decision).Tone, verbs(e).done) + t.Paint(text.Faint, " in "+text.Duration(e.Elapsed)))
 		}
 	case runtime.EventFailed:
 		delete(t.running, key)
 		t.failed++
 		if e.Phase == runtime.PhaseApply {
-			return []string{t.about(e, text.Red.Strong(), "failed") + t.Paint(text.Faint, " after "+text.Duration(e.Elapsed))}
+			t.print(t.about(e, text.Red.Strong(), "failed") + t.Paint(text.Faint, " after "+text.Duration(e.Elapsed)))
 		}
 	case runtime.EventOutput:
-		return t.output(e)
+		t.output(e)
 	case runtime.EventDraining:
 		t.draining = true
 		if len(t.running) > 0 {
 			waiting := "Waiting for " + text.Count(len(t.running), "running step")
-			return []string{t.Paint(text.Yellow, "Stopping: "+e.Text+". "+waiting+".")}
+			t.print(t.Paint(text.Yellow, "Stopping: "+e.Text+". "+waiting+"."))
 		}
 	case runtime.EventEnd:
-		return t.end()
+		t.end()
 	}
-	return nil
 }
 
 // reported says whether a step gets lines of its own. Those of a plan are too
@@ -85,16 +86,14 @@ func (t *tracker) about(e runtime.Event, tone text.Tone, what string) string {
 	return text.Clean(review.Name(e.Address, e.Deposed)) + ": " + t.Paint(tone, what)
 }
 
-func (t *tracker) output(e runtime.Event) []string {
-	prefix := t.Paint(text.Faint, e.Address.String()+" |")
-	var lines []string
-	for _, line := range text.Lines(e.Text) {
-		lines = append(lines, prefix+" "+text.Clean(line))
-	}
+func (t *tracker) output(e runtime.Event) {
+	prefix, lines := t.Paint(text.Faint, e.Address.String()+" |"), text.Lines(e.Text)
 	if lines == nil {
-		return []string{prefix}
+		t.print(prefix)
 	}
-	return lines
+	for _, line := range lines {
+		t.print(prefix + " " + text.Clean(line))
+	}
 }
 
 func (t *tracker) rank(e runtime.Event) {
@@ -105,16 +104,14 @@ func (t *tracker) rank(e runtime.Event) {
 	}
 }
 
-func (t *tracker) end() []string {
-	var lines []string
+func (t *tracker) end() {
 	if len(t.slowest) > 0 && t.done > 1 {
-		lines = append(lines, t.Paint(text.Faint, "Slowest steps:"))
+		t.print(t.Paint(text.Faint, "Slowest steps:"))
 		for _, e := range t.slowest {
-			lines = append(lines, t.Paint(text.Faint, "  "+text.Pad(text.Duration(e.Elapsed), 7)+review.Name(e.Address, e.Deposed)))
+			t.print(t.Paint(text.Faint, "  "+text.Pad(text.Duration(e.Elapsed), 7)+review.Name(e.Address, e.Deposed)))
 		}
 	}
-	*t = tracker{Painter: t.Painter}
-	return lines
+	*t = tracker{Painter: t.Painter, print: t.print}
 }
 
 // oldestFirst returns the start events of the running steps.

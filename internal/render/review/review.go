@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/engine/engine/internal/render/diff"
@@ -136,6 +137,9 @@ func Drift(s *runtime.Step, showSensitive bool) Item {
 }
 
 func waits(s *runtime.Step) map[string]string {
+	if len(s.Waits) == 0 {
+		return nil
+	}
 	notes := make(map[string]string, len(s.Waits))
 	for name, addresses := range s.Waits {
 		if len(addresses) > 0 {
@@ -146,29 +150,43 @@ func waits(s *runtime.Step) map[string]string {
 }
 
 func notes(s *runtime.Step, before, after *value.Value) []string {
-	var out []string
-	add := func(when bool, format string, args ...any) {
-		if when {
-			out = append(out, fmt.Sprintf(format, args...))
+	out := reasons(s, before, after)
+	if !s.MovedFrom.IsZero() {
+		out = append(out, "moved from "+s.MovedFrom.String())
+	}
+	if s.Import != "" {
+		out = append(out, "adopts the existing object "+strconv.Quote(s.Import))
+	}
+	if s.Rebound != nil {
+		out = append(out, "provider changes from "+Provider(*s.Rebound)+" to "+Provider(s.Binding))
+	}
+	if len(s.Flags) > 0 {
+		for _, flag := range slices.Sorted(maps.Keys(s.Flags)) {
+			out = append(out, fmt.Sprintf("%s changes from %t to %t", flag, !s.Flags[flag], s.Flags[flag]))
 		}
 	}
-	add(s.Reason != "", "because %s", s.Reason)
-	if s.Reason == "" && len(s.Forces) > 0 {
-		add(true, "because %s cannot be changed in place", text.Some(Forces(s, before, after)))
+	if s.Decision == runtime.Replace && s.Retain {
+		out = append(out, "the old object is retained: it leaves the state, and is not deleted")
 	}
-	add(s.Reason == "" && s.Gone && s.Decision == runtime.Create, "because it was deleted outside the engine")
-	add(!s.MovedFrom.IsZero(), "moved from %s", s.MovedFrom)
-	add(s.Import != "", "adopts the existing object %q", s.Import)
-	if s.Rebound != nil {
-		add(true, "provider changes from %s to %s", Provider(*s.Rebound), Provider(s.Binding))
+	if s.Decision == runtime.Forget && !s.Gone {
+		out = append(out, "it leaves the state, and is not deleted")
 	}
-	for _, flag := range slices.Sorted(maps.Keys(s.Flags)) {
-		add(true, "%s changes from %t to %t", flag, !s.Flags[flag], s.Flags[flag])
+	if s.Provisioners > 0 {
+		out = append(out, "runs "+text.Count(s.Provisioners, "provisioner"))
 	}
-	add(s.Decision == runtime.Replace && s.Retain, "the old object is retained: it leaves the state, and is not deleted")
-	add(s.Decision == runtime.Forget && !s.Gone, "it leaves the state, and is not deleted")
-	add(s.Provisioners > 0, "runs %s", text.Count(s.Provisioners, "provisioner"))
 	return out
+}
+
+func reasons(s *runtime.Step, before, after *value.Value) []string {
+	switch {
+	case s.Reason != "":
+		return []string{"because " + s.Reason}
+	case len(s.Forces) > 0:
+		return []string{"because " + text.Some(Forces(s, before, after)) + " cannot be changed in place"}
+	case s.Gone && s.Decision == runtime.Create:
+		return []string{"because it was deleted outside the engine"}
+	}
+	return nil
 }
 
 // Forces returns the paths that force a step's replacement, each cut where it
@@ -196,36 +214,4 @@ func Provider(b state.Binding) string {
 		return b.Library
 	}
 	return b.Library + " (" + b.Alias + ")"
-}
-
-// Outputs describes the outputs that a plan changes.
-func Outputs(p *runtime.PlanFile, showSensitive bool) []diff.Line {
-	changed := slices.DeleteFunc(slices.Clone(p.Outputs), func(o runtime.OutputChange) bool { return o.Decision == runtime.NoOp })
-	width := 0
-	for _, o := range changed {
-		width = max(width, text.Width(o.Name))
-	}
-	var lines []diff.Line
-	for _, o := range changed {
-		label := text.Pad(o.Name, width) + " = "
-		before, after := OutputValues(o)
-		if o.Decision == runtime.Deferred || before == nil && after == nil {
-			lines = append(lines, diff.Line{Op: diff.Change, Text: label + "(known after a later plan)"})
-		} else {
-			lines = append(lines, diff.Named(label, before, after, diff.Options{ShowSensitive: showSensitive})...)
-		}
-	}
-	return lines
-}
-
-// OutputValues returns an output's value before and after, or nil where it has none.
-func OutputValues(o runtime.OutputChange) (before, after *value.Value) {
-	if o.Decision != runtime.Create {
-		before = value.Of(o.Before.Value)
-	}
-	if o.Decision != runtime.Destroy {
-		after = value.Of(o.After.Value)
-	}
-	value.Conceal(before, after)
-	return before, after
 }

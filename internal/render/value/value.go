@@ -46,31 +46,76 @@ func Of(v cty.Value) *Value {
 		return nil
 	}
 	out := &Value{}
-	if v.IsMarked() {
-		v, _ = v.Unmark()
-		out.Secret, out.Hidden = true, true
-	}
-	switch ty := v.Type(); {
-	case !v.IsKnown():
-		out.Kind = Unknown
-	case v.IsNull():
-	case ty == cty.String:
-		out.Kind, out.Text = String, v.AsString()
-	case ty == cty.Number:
-		out.Kind, out.Text = Number, number(v.AsBigFloat())
-	case ty == cty.Bool:
-		out.Kind, out.Text = Bool, strconv.FormatBool(v.True())
-	case v.CanIterateElements():
-		out.Kind = containerKind(ty)
-		out.Items = make([]*Value, 0, v.LengthInt())
-		for key, elem := range v.Elements() {
-			if out.Keyed() {
-				out.Keys = append(out.Keys, key.AsString())
-			}
-			out.Items = append(out.Items, Of(elem))
-		}
-	}
+	out.fill(v)
 	return out
+}
+
+func (v *Value) fill(from cty.Value) {
+	if from.IsMarked() {
+		from, _ = from.Unmark()
+		v.Secret, v.Hidden = true, true
+	}
+	switch ty := from.Type(); {
+	case !from.IsKnown():
+		v.Kind = Unknown
+	case from.IsNull():
+	case ty == cty.String:
+		v.Kind, v.Text = String, from.AsString()
+	case ty == cty.Number:
+		v.Kind, v.Text = Number, number(from.AsBigFloat())
+	case ty == cty.Bool:
+		v.Kind, v.Text = Bool, strconv.FormatBool(from.True())
+	case ty.IsObjectType():
+		v.fillObject(from)
+	case from.CanIterateElements():
+		v.fillElements(from)
+	}
+}
+
+// makeItems allocates n items in one piece, since a large plan has millions.
+func (v *Value) makeItems(n int) {
+	items := make([]Value, n)
+	v.Items = make([]*Value, n)
+	for i := range items {
+		v.Items[i] = &items[i]
+	}
+}
+
+// fillObject avoids cty's iterator, which makes a value of each name.
+func (v *Value) fillObject(from cty.Value) {
+	types := from.Type().AttributeTypes()
+	v.Kind, v.Keys = Object, make([]string, 0, len(types))
+	for name := range types {
+		v.Keys = append(v.Keys, name)
+	}
+	slices.Sort(v.Keys)
+	v.makeItems(len(v.Keys))
+	for i, name := range v.Keys {
+		v.Items[i].fill(from.GetAttr(name))
+	}
+}
+
+func (v *Value) fillElements(from cty.Value) {
+	n := from.LengthInt()
+	switch ty := from.Type(); {
+	case ty.IsMapType():
+		v.Kind, v.Keys = Map, make([]string, n)
+	case ty.IsSetType():
+		v.Kind = Set
+	default:
+		v.Kind = List
+	}
+	if n == 0 {
+		return
+	}
+	v.makeItems(n)
+	for i, it := 0, from.ElementIterator(); it.Next(); i++ {
+		key, element := it.Element()
+		if v.Kind == Map {
+			v.Keys[i] = key.AsString()
+		}
+		v.Items[i].fill(element)
+	}
 }
 
 func number(f *big.Float) string {
@@ -78,18 +123,6 @@ func number(f *big.Float) string {
 		return strconv.FormatInt(i, 10)
 	}
 	return f.Text('f', -1)
-}
-
-func containerKind(ty cty.Type) Kind {
-	switch {
-	case ty.IsObjectType():
-		return Object
-	case ty.IsMapType():
-		return Map
-	case ty.IsSetType():
-		return Set
-	}
-	return List
 }
 
 // IsNull reports whether v is null or absent.
