@@ -109,7 +109,7 @@ func (a *app) printf(format string, args ...any) {
 
 // notef writes to standard error what is neither a result nor a problem.
 func (a *app) notef(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, cleanLines(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, render.CleanLines(fmt.Sprintf(format, args...)))
 }
 
 func parseAddresses(texts []string) ([]stateref.Address, error) {

@@ -44,15 +44,6 @@ func (a *app) styleOf(f *os.File) render.Style {
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-// cleanLines is [render.Clean] for text that may span lines.
-func cleanLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = render.Clean(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
 // confirm asks a question, and reports whether the answer was "yes".
 func confirm(ctx context.Context, question string) (bool, error) {
 	fmt.Fprintf(os.Stderr, "\n%s Only \"yes\" goes on: ", question)

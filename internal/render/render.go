@@ -25,6 +25,9 @@ type Style struct {
 // Clean returns s as one line that is safe to print on a terminal.
 func Clean(s string) string { return text.Clean(s) }
 
+// CleanLines is [Clean] for text whose line breaks are kept.
+func CleanLines(s string) string { return text.CleanLines(s) }
+
 // A printer writes paragraphs of painted lines.
 type printer struct {
 	*bufio.Writer
