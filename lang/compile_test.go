@@ -78,6 +78,7 @@ func TestMistakesThatStopTheScript(t *testing.T) {
 		`try: pass`:                                                          "no exceptions",
 		`isinstance(1, int)`:                                                 "type(x)",
 		`x = 2 ** 8`:                                                         "math.pow",
+		`while True: pass`:                                                   "Loop over range(n)",
 		`x = true`:                                                           "True",
 		`cloud.box("a")`:                                                     "write cloud.resource.box",
 		`box("a", name="in %s" % net)`:                                       "<resource cloud_net.main>",

@@ -105,7 +105,7 @@ func (c *compiler) run() {
 	defer c.loading.Wait()
 	defer context.AfterFunc(c.ctx, func() { c.b.Thread().Cancel("interrupted") })()
 	if _, err := c.runFile(MainFile, c.builtins); err != nil {
-		c.stopped = c.withPythonHints(diag.From(err))
+		c.stopped = withPythonHints(diag.From(err))
 	}
 	for _, p := range c.providers {
 		if err := p.await(); err != nil {

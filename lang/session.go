@@ -10,7 +10,6 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
-	"github.com/engine/engine/syntax"
 )
 
 // A Session runs a script piece by piece, as at a prompt. It is not safe for
@@ -27,17 +26,14 @@ func NewSession(ctx context.Context, opts Options) *Session {
 	return &Session{c: c, globals: maps.Clone(c.builtins)}
 }
 
-// Incomplete reports whether chunk needs more lines before it can run.
-func (*Session) Incomplete(chunk string) bool { return syntax.Incomplete(chunk) }
-
 // Eval runs chunk. If that is one expression, and not None, it returns its text.
-// The session can go on after an error.
+// The session can go on after an error. syntax.Incomplete tells where a chunk ends.
 func (s *Session) Eval(chunk string) (string, error) {
 	c := s.c
 	defer context.AfterFunc(c.ctx, func() { c.b.Thread().Cancel("interrupted") })()
 	s.chunks++
 	v, err := c.b.ExecChunk(fmt.Sprintf("<input %d>", s.chunks), chunk, s.globals)
-	problems := c.withPythonHints(diag.From(err))
+	problems := withPythonHints(diag.From(err))
 	// A provider that failed to load is forgotten, so that it can be declared again.
 	c.providers = slices.DeleteFunc(c.providers, func(p *provider) bool {
 		err := p.await()

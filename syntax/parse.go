@@ -1,8 +1,8 @@
-// Package syntax parses and lifts scripts.
+// Package syntax parses scripts: Starlark with sets, top-level if and for, and
+// reassignment of globals.
 //
-// Starlark lets no value overload comparisons, truth or loops. [Lift] therefore
-// rewrites a parsed file so that those become calls of hidden built-ins, which
-// compute at once on plain values and build an expression on late ones.
+// [Parse] accepts what lang.Compile does, within the same limits, so a tool that
+// reads scripts need not repeat the dialect.
 package syntax
 
 import (
@@ -10,7 +10,6 @@ import (
 	"io"
 	"strings"
 
-	"go.starlark.net/resolve"
 	star "go.starlark.net/syntax"
 
 	"github.com/engine/engine/internal/diag"
@@ -18,29 +17,31 @@ import (
 
 // Limits on one source file.
 const (
-	MaxFileBytes = 16 << 20
-	// MaxDepth bounds the height of the syntax tree. Each operator of a chain such
+	maxFileBytes = 16 << 20
+	// maxDepth bounds the height of the syntax tree. Each operator of a chain such
 	// as a + b + c, and each elif, is one level.
-	MaxDepth = 5000
+	maxDepth = 5000
 )
 
 func dialect() *star.FileOptions {
 	return &star.FileOptions{Set: true, TopLevelControl: true, GlobalReassign: true}
 }
 
-// Parse parses src in the scripts' dialect. An error is a diagnostic.
+// Parse parses src, which errors and positions call path. An error names the place and,
+// for Python that Starlark lacks, what to write instead.
 func Parse(path, src string) (*star.File, error) {
-	if len(src) > MaxFileBytes {
-		return nil, diag.Errorf(diag.Pos{File: path}, "limit", "the file is over the source size limit of %d MiB", MaxFileBytes>>20).
+	if len(src) > maxFileBytes {
+		return nil, diag.Errorf(diag.Pos{File: path}, "limit", "the file is over the source size limit of %d MiB", maxFileBytes>>20).
 			WithHint("Split it with load, or keep data in a file that fn.file reads.")
 	}
 	f, err := dialect().Parse(path, src, 0)
-	if err != nil {
-		list := Diagnostics(err)
-		if e, ok := errors.AsType[star.Error](err); ok && list[0].Hint == "" {
-			list[0].Hint = pythonHint(e, src)
+	if bad, ok := errors.AsType[star.Error](err); ok {
+		if strings.Contains(bad.Msg, "nesting") {
+			return nil, tooDeep(at(path, bad.Pos))
 		}
-		return nil, list
+		return nil, diag.Errorf(at(path, bad.Pos), "syntax", "%s", bad.Msg).WithHint("%s", pythonHint(bad, src))
+	} else if err != nil {
+		return nil, err
 	}
 	if err := checkDepth(f); err != nil {
 		return nil, err
@@ -61,8 +62,8 @@ func checkDepth(f *star.File) error {
 		if depth == 1 && found == nil {
 			near = statementPos(n, near)
 		}
-		if depth == MaxDepth && found == nil {
-			found = tooDeep(Pos(near))
+		if depth == maxDepth && found == nil {
+			found = tooDeep(at(f.Path, near))
 		}
 		if found == nil {
 			depth++
@@ -107,13 +108,13 @@ func exprPos(x star.Expr, otherwise star.Position) star.Position {
 
 func tooDeep(pos diag.Pos) *diag.Diagnostic {
 	return diag.Errorf(pos, "limit", "the code is over the nesting limit").
-		WithHint("Brackets may nest 1000 deep and operators chain %d long. Give names to some parts.", MaxDepth)
+		WithHint("Brackets may nest 1000 deep and operators chain %d long. Give names to some parts.", maxDepth)
 }
 
 // Incomplete reports whether an interactive session needs more lines to end the
 // statement that src begins. A blank line ends a compound statement.
 func Incomplete(src string) bool {
-	if len(src) > MaxFileBytes {
+	if len(src) > maxFileBytes {
 		return false
 	}
 	rest, starved := strings.TrimSuffix(src, "\n")+"\n", false
@@ -129,29 +130,4 @@ func Incomplete(src string) bool {
 	return starved
 }
 
-// Pos converts a position.
-func Pos(p star.Position) diag.Pos {
-	if !p.IsValid() {
-		return diag.Pos{}
-	}
-	return diag.Pos{File: p.Filename(), Line: p.Line, Col: p.Col}
-}
-
-// Diagnostics converts an error of Starlark's parser or resolver.
-func Diagnostics(err error) diag.List {
-	if e, ok := errors.AsType[star.Error](err); ok {
-		if strings.Contains(e.Msg, "nesting") {
-			return diag.List{tooDeep(Pos(e.Pos))}
-		}
-		return diag.List{diag.Errorf(Pos(e.Pos), "syntax", "%s", e.Msg)}
-	}
-	all, ok := errors.AsType[resolve.ErrorList](err)
-	if !ok {
-		return diag.From(err)
-	}
-	var list diag.List
-	for _, e := range all {
-		list = append(list, diag.Errorf(Pos(e.Pos), "syntax", "%s", strings.ReplaceAll(e.Msg, OuterPrefix, "")))
-	}
-	return list.Sorted()
-}
+func at(path string, p star.Position) diag.Pos { return diag.Pos{File: path, Line: p.Line, Col: p.Col} }

@@ -35,6 +35,8 @@ func pythonHint(e star.Error, src string) string {
 		return `There are no f-strings. Write "a %s" % x or "a {}".format(x).`
 	case token == "string literal":
 		return "A comma or an operator is missing. Strings side by side are not joined: use +."
+	case strings.HasSuffix(e.Msg, "'@'"):
+		return "There are no decorators. Define _name, and then write name = composite(_name)."
 	case e.Msg == "not an identifier":
 		return "A dot must be followed by a name. Add an underscore to a keyword, as in x.from_."
 	case strings.Contains(e.Msg, "does not associate"):

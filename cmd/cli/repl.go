@@ -15,6 +15,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/project"
 	"github.com/engine/engine/lang"
+	"github.com/engine/engine/syntax"
 )
 
 func (a *app) replCommand() *cli.Command {
@@ -41,7 +42,7 @@ func (a *app) repl(ctx context.Context, _ *cli.Command, p *project.Project) erro
 		read = a.lineEditor(ctx)
 	}
 	for {
-		chunk, err := readChunk(read, session.Incomplete)
+		chunk, err := readChunk(read)
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -65,13 +66,13 @@ func (a *app) printLines(text string) {
 }
 
 // readChunk reads lines until they can be run, or the input ends.
-func readChunk(read func(prompt string) (string, error), incomplete func(string) bool) (chunk string, err error) {
+func readChunk(read func(prompt string) (string, error)) (chunk string, err error) {
 	for prompt := ">>> "; ; prompt = "... " {
 		line, err := read(prompt)
 		if errors.Is(err, io.EOF) && chunk != "" {
 			return chunk + "\n", nil
 		}
-		if chunk += line + "\n"; err != nil || !incomplete(chunk) {
+		if chunk += line + "\n"; err != nil || !syntax.Incomplete(chunk) {
 			return chunk, err
 		}
 	}

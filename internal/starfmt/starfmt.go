@@ -3,7 +3,6 @@
 package starfmt
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,9 +10,10 @@ import (
 	"unicode"
 
 	"github.com/bazelbuild/buildtools/build"
-	"go.starlark.net/syntax"
+	star "go.starlark.net/syntax"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/syntax"
 )
 
 var leadingTabs = regexp.MustCompile(`(?m)^\t+`)
@@ -99,31 +99,29 @@ func keywordSpaces(f *build.File) map[int]bool {
 
 // outline lists the interpreter's own parse of text, without layout.
 func outline(name, text string) ([]string, error) {
-	f, err := (&syntax.FileOptions{}).Parse(name, text, 0)
-	if bad, ok := errors.AsType[syntax.Error](err); ok {
-		return nil, diag.Errorf(diag.Pos{File: name, Line: bad.Pos.Line, Col: bad.Pos.Col}, "syntax", "%s", bad.Msg)
-	} else if err != nil {
+	f, err := syntax.Parse(name, text)
+	if err != nil {
 		return nil, err
 	}
 	var nodes []string
-	syntax.Walk(f, func(n syntax.Node) bool {
+	star.Walk(f, func(n star.Node) bool {
 		var detail any
 		switch n := n.(type) {
-		case *syntax.Ident:
+		case *star.Ident:
 			detail = n.Name
-		case *syntax.Literal:
+		case *star.Literal:
 			detail = fmt.Sprint(n.Token, " ", n.Value)
-		case *syntax.BinaryExpr:
+		case *star.BinaryExpr:
 			detail = n.Op
-		case *syntax.UnaryExpr:
+		case *star.UnaryExpr:
 			detail = n.Op
-		case *syntax.AssignStmt:
+		case *star.AssignStmt:
 			detail = n.Op
-		case *syntax.BranchStmt:
+		case *star.BranchStmt:
 			detail = n.Token
-		case *syntax.IfStmt:
+		case *star.IfStmt:
 			detail = len(n.True)
-		case *syntax.SliceExpr:
+		case *star.SliceExpr:
 			detail = [...]bool{n.Lo == nil, n.Hi == nil, n.Step == nil}
 		}
 		nodes = append(nodes, fmt.Sprintf("%T %v", n, detail))

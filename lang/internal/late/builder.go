@@ -1,6 +1,6 @@
 // Package late runs scripts in which some values are not known yet.
 //
-// A [Builder] runs lifted code (see package syntax). Each operation computes at
+// A [Builder] runs lifted code (see package lift). Each operation computes at
 // once if what it looks at is plain, and otherwise adds an expression to the
 // Program and gives a [Value] that stands for it. Both branches of a late
 // condition run once, as does the body of a late comprehension; their errors are
@@ -17,6 +17,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/eval/ops"
+	"github.com/engine/engine/lang/internal/lift"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/syntax"
 )
@@ -114,16 +115,16 @@ func (b *Builder) Exec(path, src string, predeclared starlark.StringDict) (starl
 	}
 	env := maps.Clone(b.predeclared)
 	maps.Copy(env, predeclared)
-	for _, name := range syntax.Lift(f) {
+	for _, name := range lift.File(f) {
 		for _, from := range []starlark.StringDict{starlark.Universe, env} {
 			if v := from[name]; v != nil {
-				env[syntax.OuterPrefix+name] = v
+				env[lift.OuterPrefix+name] = v
 			}
 		}
 	}
 	program, err := starlark.FileProgram(f, env.Has)
 	if err != nil {
-		return nil, suggestNames(syntax.Diagnostics(err), env)
+		return nil, suggestNames(b.Diagnose(err), env)
 	}
 	defer b.restore(b.depths())
 	globals, err := program.Init(b.thread, env)
@@ -133,7 +134,7 @@ func (b *Builder) Exec(path, src string, predeclared starlark.StringDict) (starl
 // ExecChunk runs one entry of an interactive session, and updates globals. It
 // returns the value of a sole expression, and otherwise None.
 func (b *Builder) ExecChunk(name, src string, globals starlark.StringDict) (starlark.Value, error) {
-	const result = syntax.Hidden + "result"
+	const result = lift.Hidden + "result"
 	if b.thread.Steps = 0; b.aborted != nil {
 		b.aborted = nil
 		b.thread.Uncancel()
@@ -143,14 +144,14 @@ func (b *Builder) ExecChunk(name, src string, globals starlark.StringDict) (star
 	if err != nil {
 		return nil, diag.From(err)
 	}
-	syntax.LiftChunk(f, result)
+	lift.Chunk(f, result)
 	env := maps.Clone(b.predeclared)
 	maps.Copy(env, globals)
 	env[result] = starlark.None
 	defer b.restore(b.depths())
 	err = starlark.ExecREPLChunk(f, b.thread, env)
 	for name, v := range env {
-		if name[:1] != syntax.Hidden {
+		if name[:1] != lift.Hidden {
 			globals[name] = v
 		}
 	}
@@ -168,9 +169,7 @@ func (b *Builder) record(path, src string) {
 	if b.p.Sources == nil {
 		b.p.Sources = map[string]string{}
 	}
-	if len(src) <= syntax.MaxFileBytes {
-		b.p.Sources[path] = src
-	}
+	b.p.Sources[path] = src
 }
 
 // Call calls fn as a script would.

@@ -8,9 +8,10 @@ import (
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
+	star "go.starlark.net/syntax"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/syntax"
+	"github.com/engine/engine/lang/internal/lift"
 )
 
 type hardError struct{ error }
@@ -45,6 +46,10 @@ func (b *Builder) abort(err error) {
 	}
 }
 
+func position(p star.Position) diag.Pos {
+	return diag.Pos{File: p.Filename(), Line: p.Line, Col: p.Col}
+}
+
 func isBuiltin(frame starlark.CallFrame) bool { return frame.Pos.Line == 0 }
 
 // Pos returns the place that the script has reached.
@@ -54,7 +59,7 @@ func (b *Builder) Pos() diag.Pos {
 	}
 	for depth := range b.thread.CallStackDepth() {
 		if frame := b.thread.CallFrame(depth); !isBuiltin(frame) {
-			return syntax.Pos(frame.Pos)
+			return position(frame.Pos)
 		}
 	}
 	return diag.Pos{}
@@ -68,10 +73,10 @@ func userFrames(stack starlark.CallStack) []diag.Frame {
 	for i, frame := range stack {
 		switch {
 		case isBuiltin(frame):
-		case len(frames) > 0 && frame.Name == "lambda" && strings.HasPrefix(stack[i-1].Name, syntax.Hidden):
-			frames[len(frames)-1].Pos = syntax.Pos(frame.Pos)
+		case len(frames) > 0 && frame.Name == "lambda" && strings.HasPrefix(stack[i-1].Name, lift.Hidden):
+			frames[len(frames)-1].Pos = position(frame.Pos)
 		default:
-			frames = append(frames, diag.Frame{Func: frame.Name, Pos: syntax.Pos(frame.Pos)})
+			frames = append(frames, diag.Frame{Func: frame.Name, Pos: position(frame.Pos)})
 		}
 	}
 	return frames
@@ -82,8 +87,8 @@ func (b *Builder) Diagnose(err error) diag.List {
 	if b.aborted != nil {
 		return diag.List{b.aborted}
 	}
-	if _, ok := errors.AsType[resolve.ErrorList](err); ok {
-		return syntax.Diagnostics(err)
+	if all, ok := errors.AsType[resolve.ErrorList](err); ok {
+		return unresolved(all)
 	}
 	stack, cause := b.origin(err)
 	list := slices.Clone(diag.From(cause))
@@ -101,6 +106,14 @@ func (b *Builder) Diagnose(err error) diag.List {
 		list[i] = &placed
 	}
 	return list
+}
+
+func unresolved(all resolve.ErrorList) diag.List {
+	var list diag.List
+	for _, e := range all {
+		list = append(list, diag.Errorf(position(e.Pos), "syntax", "%s", strings.ReplaceAll(e.Msg, lift.OuterPrefix, "")))
+	}
+	return list.Sorted()
 }
 
 // fieldHint helps whoever reads a plain dict, or all of a for_each, as an object.
@@ -140,7 +153,7 @@ func (b *Builder) origin(err error) (stack []diag.Frame, cause error) {
 // suggestNames adds to the resolver's suggestions, which leave out predeclared names.
 func suggestNames(list diag.List, env starlark.StringDict) diag.List {
 	names := slices.DeleteFunc(append(env.Keys(), starlark.Universe.Keys()...), func(name string) bool {
-		return strings.HasPrefix(name, syntax.Hidden)
+		return strings.HasPrefix(name, lift.Hidden)
 	})
 	for _, d := range list {
 		if name, ok := strings.CutPrefix(d.Summary, "undefined: "); ok && len(name) > 2 && !strings.Contains(name, " ") {

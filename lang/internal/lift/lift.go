@@ -1,4 +1,8 @@
-package syntax
+// Package lift rewrites a parsed script so that it can compute with late values.
+//
+// Starlark lets no value overload comparisons, truth or loops. [File] therefore
+// turns those into calls of hidden built-ins, which package late provides.
+package lift
 
 import (
 	"strings"
@@ -6,9 +10,9 @@ import (
 	star "go.starlark.net/syntax"
 )
 
-// Lift rewrites f in place, keeping its positions. It returns the names that must
+// File rewrites f in place, keeping its positions. It returns the names that must
 // also be predeclared with [OuterPrefix], if they are predeclared at all.
-func Lift(f *star.File) (outer []string) {
+func File(f *star.File) (outer []string) {
 	l := lifter{bound: map[string]bool{}}
 	f.Stmts = l.stmts(f.Stmts)
 	for _, id := range l.early {
@@ -20,9 +24,9 @@ func Lift(f *star.File) (outer []string) {
 	return outer
 }
 
-// LiftChunk is [Lift] for an interactive session, where globals already exist. If
+// Chunk is [File] for an interactive session, where globals already exist. If
 // the chunk is a sole expression, its value is assigned to the global result.
-func LiftChunk(f *star.File, result string) {
+func Chunk(f *star.File, result string) {
 	if len(f.Stmts) == 1 {
 		if sole, ok := f.Stmts[0].(*star.ExprStmt); ok {
 			pos := star.Start(sole)

@@ -1,4 +1,4 @@
-package syntax
+package lift
 
 // Hidden starts the name of every built-in that lifted code calls. No script can
 // type it. A lambda that such a built-in calls is part of the caller's own code.
