@@ -26,7 +26,7 @@ type Options struct {
 	Stack string
 	// Libraries finds providers, and std under [libraries.StdSource].
 	Libraries libraries.Resolver
-	// Inputs holds the given inputs. It may be nil.
+	// Inputs holds the given inputs, as cfg.LoadInputs returns them. It may be nil.
 	Inputs inputs.Source
 	// Print takes each line that the script prints. It may be nil.
 	Print func(string)
@@ -41,8 +41,6 @@ type Options struct {
 	Warn func(error)
 	// ReadState serves backend(url).state(). A nil snapshot means that there is none.
 	ReadState func(ctx context.Context, url, stack string) (*state.Snapshot, error)
-	// ExportHCL serves hcl(x).
-	ExportHCL func(ctx context.Context, p *ir.Program, nodes []ir.NodeID, providers []ir.ProviderID) (string, error)
 }
 
 // Compile runs the project's main.star. The error holds every independent problem

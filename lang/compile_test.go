@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -86,7 +87,6 @@ func TestMistakesThatStopTheScript(t *testing.T) {
 		`b = box("a"); n = b.name; b.net = n`:                                "r.__dict__",
 		`b = box("a"); b.depends_on(require(b.id, "x"))`:                     "the check at main.star:2",
 		`a = []; a.append(a); box("a", depends_on=a)`:                        "contains itself",
-		`hcl(net)`: "not available here",
 	} {
 		_, err := lang.Compile(t.Context(), options(t, prelude+script))
 		list := diag.From(err)
@@ -199,11 +199,8 @@ func TestHCLGetsWhatIsSetSoFar(t *testing.T) {
 	opts := options(t, prelude+`b = box("a"); b.size = 2; b.name = cloud.data.image().id; print(hcl(b))`)
 	var printed string
 	opts.Print = func(line string) { printed = line }
-	opts.ExportHCL = func(_ context.Context, p *ir.Program, nodes []ir.NodeID, _ []ir.ProviderID) (string, error) {
-		n := p.Node(nodes[0])
-		return fmt.Sprint(len(nodes), p.Address(n, nil), len(n.Args), p.Node(3).Name != ""), nil
-	}
-	if _, err := lang.Compile(t.Context(), opts); err != nil || printed != "1 cloud_box.a 2 true" {
+	want := regexp.MustCompile(`^resource "cloud_box" "a" {\s+size += 2\s+name += data\.cloud_image\.id_\w{26}\.id\s+}\s*$`)
+	if _, err := lang.Compile(t.Context(), opts); err != nil || !want.MatchString(printed) {
 		t.Errorf("printed %q, error %v", printed, err)
 	}
 }

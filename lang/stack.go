@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/hclexport"
 	"github.com/engine/engine/lang/ir"
 )
 
@@ -136,9 +137,6 @@ func (c *compiler) validate(args starlark.Tuple, kwargs []starlark.Tuple) (starl
 
 // hcl is hcl(x).
 func (c *compiler) hcl(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	if c.opts.ExportHCL == nil {
-		return nil, errorf("unavailable", "hcl(...) is not available here")
-	}
 	s, err := c.selection("hcl", args, kwargs)
 	if err != nil {
 		return nil, err
@@ -151,7 +149,7 @@ func (c *compiler) hcl(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.V
 		n.settleName()
 		n.ir.Inputs(c.nameWhatIsRead)
 	}
-	text, err := c.opts.ExportHCL(c.ctx, c.p, s.ids, providers)
+	text, err := hclexport.Fragment(c.ctx, c.p, hclexport.Options{Libraries: c.opts.Libraries}, s.ids, providers)
 	return starlark.String(text), err
 }
 

@@ -70,7 +70,6 @@ func (p *Project) ScriptOptions(allowMissingInputs bool) (lang.Options, error) {
 		Warn:               func(w error) { p.opts.UI.Warn(diag.From(w)) },
 		FetchModule:        fetcher.Fetch,
 		ReadState:          p.ReadState,
-		ExportHCL:          p.hclFragment,
 		AllowMissingInputs: allowMissingInputs,
 	}, err
 }

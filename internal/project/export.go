@@ -8,7 +8,6 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/registry"
 	"github.com/engine/engine/lang/hclexport"
-	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries/install"
 )
 
@@ -36,8 +35,4 @@ func (p *Project) mirroredHost(source string) string {
 		}
 	}
 	return ""
-}
-
-func (p *Project) hclFragment(ctx context.Context, program *ir.Program, nodes []ir.NodeID, providers []ir.ProviderID) (string, error) {
-	return hclexport.Fragment(ctx, program, hclexport.Options{Libraries: p.resolver}, nodes, providers)
 }

@@ -105,9 +105,9 @@ func operatorType(op string, x, y cty.Type) cty.Type {
 	case x == cty.String || y == cty.String:
 		return cty.String
 	case isSequence(x) && isSequence(y):
-		return cty.List(unifyEach(unifyDepth, []cty.Type{x, y}, parts))
+		return cty.List(unifyEach(unifyDepth, []cty.Type{x, y}, PartTypes))
 	case isRecord(x) && isRecord(y):
-		return cty.Map(unifyEach(unifyDepth, []cty.Type{x, y}, parts))
+		return cty.Map(unifyEach(unifyDepth, []cty.Type{x, y}, PartTypes))
 	}
 	return cty.DynamicPseudoType
 }
@@ -151,7 +151,7 @@ func (c *Call) dictType() cty.Type {
 	var values []cty.Type
 	switch source, pair := c.typeOf(0), PartType(c.typeOf(0)); {
 	case isRecord(source):
-		values = parts(source)
+		values = PartTypes(source)
 	case pair.IsTupleType() && pair.Length() == 2 && pair.TupleElementType(0) == cty.String:
 		values = append(values, pair.TupleElementType(1))
 	default:

@@ -85,8 +85,8 @@ func dictType(d *starlark.Dict) cty.Type {
 	return ty
 }
 
-// parts lists the types of the elements, or of the values of a record.
-func parts(ty cty.Type) []cty.Type {
+// PartTypes lists the types of the elements, or of the values of a record.
+func PartTypes(ty cty.Type) []cty.Type {
 	switch {
 	case ty.IsCollectionType():
 		return []cty.Type{ty.ElementType()}
@@ -99,7 +99,7 @@ func parts(ty cty.Type) []cty.Type {
 }
 
 // PartType is the type of any element of a sequence, or any value of a record.
-func PartType(ty cty.Type) cty.Type { return unify(parts(ty)...) }
+func PartType(ty cty.Type) cty.Type { return unify(PartTypes(ty)...) }
 
 // ItemType is the type of what iterating gives.
 func ItemType(ty cty.Type) cty.Type {
@@ -139,9 +139,9 @@ func unifyTo(depth int, types []cty.Type) cty.Type {
 		}
 		return cty.Tuple(elems)
 	case all(isSequence):
-		return cty.List(unifyEach(depth, types, parts))
+		return cty.List(unifyEach(depth, types, PartTypes))
 	case all(isRecord):
-		return cty.Map(unifyEach(depth, types, parts))
+		return cty.Map(unifyEach(depth, types, PartTypes))
 	}
 	return cty.DynamicPseudoType
 }
@@ -186,7 +186,7 @@ func Either(values ...starlark.Value) starlark.Value {
 func Joined(lists ...starlark.Value) starlark.Value {
 	var types []cty.Type
 	for _, list := range lists {
-		types = append(types, parts(TypeOf(list))...)
+		types = append(types, PartTypes(TypeOf(list))...)
 	}
 	return Mark(Unknown(cty.List(unify(types...))), MarksIn(lists...))
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/eval/ops"
 )
 
 // Truth is bool(x).
@@ -58,7 +60,7 @@ func choiceType(a, b Term) (cty.Type, bool) {
 	case IsSequence(a.Type) != IsSequence(b.Type) || IsMapping(a.Type) != IsMapping(b.Type) || !IsSequence(a.Type) && !IsMapping(a.Type):
 		return cty.DynamicPseudoType, false
 	}
-	elem := Common(slices.Concat(elementTypes(a.Type), elementTypes(b.Type))...)
+	elem := Common(slices.Concat(ops.PartTypes(a.Type), ops.PartTypes(b.Type))...)
 	if IsMapping(a.Type) {
 		return cty.Map(elem), elem.IsPrimitiveType()
 	}
@@ -134,7 +136,7 @@ func merge(x, y Term) Term {
 	if x.IsDict() && y.IsDict() {
 		return dictOf(slices.Concat(x.Keys, y.Keys), slices.Concat(x.Items, y.Items))
 	}
-	t := Call(cty.Map(Common(slices.Concat(elementTypes(x.Type), elementTypes(y.Type))...)), "merge", x, y)
+	t := Call(cty.Map(Common(slices.Concat(ops.PartTypes(x.Type), ops.PartTypes(y.Type))...)), "merge", x, y)
 	t.Shape, t.Traits = cty.Tuple([]cty.Type{x.Shape, y.Shape}), t.Traits|Reordered
 	return t
 }

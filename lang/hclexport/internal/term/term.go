@@ -7,12 +7,11 @@ package term
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/eval/ops"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -185,27 +184,14 @@ func Common(types ...cty.Type) cty.Type {
 	return types[0]
 }
 
-// elementTypes lists the types that the elements or members of ty have.
-func elementTypes(ty cty.Type) []cty.Type {
-	switch {
-	case ty.IsCollectionType():
-		return []cty.Type{ty.ElementType()}
-	case ty.IsTupleType():
-		return ty.TupleElementTypes()
-	case ty.IsObjectType():
-		return slices.Collect(maps.Values(ty.AttributeTypes()))
-	}
-	return []cty.Type{cty.DynamicPseudoType}
-}
-
 // Element returns a reference named text to any one element or member of t.
 func (t Term) Element(text string) Term {
-	e := Name(text, Common(elementTypes(t.Type)...), t.Traits)
+	e := Name(text, Common(ops.PartTypes(t.Type)...), t.Traits)
 	if e.Schema = t.Schema; t.Type.IsObjectType() && t.Schema != nil {
 		e.Schema, e.Traits = nil, t.AllTraits()
 	}
 	if e.Type == cty.DynamicPseudoType && t.Shape.Equals(t.Type) {
-		e.Shape = cty.Tuple(elementTypes(t.Shape))
+		e.Shape = cty.Tuple(ops.PartTypes(t.Shape))
 	}
 	return e
 }
