@@ -6,6 +6,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/stateref"
 )
 
@@ -24,12 +25,11 @@ type call struct {
 	// The reserved arguments have a nil value if they are absent or None.
 	forEach, dependsOn, lifecycle keyword
 
-	pos   diag.Pos
-	stack []diag.Frame
+	site *late.Site
 }
 
 func (c *compiler) newCall(what string, dict starlark.Tuple, kwargs []starlark.Tuple) (*call, error) {
-	k := &call{pos: c.b.Pos(), stack: c.b.Stack()}
+	k := &call{site: c.b.Site()}
 	reserved := map[string]*keyword{"for_each": &k.forEach, "depends_on": &k.dependsOn, "lifecycle": &k.lifecycle}
 	var ordinary []starlark.Tuple
 	for _, pair := range kwargs {
@@ -37,7 +37,7 @@ func (c *compiler) newCall(what string, dict starlark.Tuple, kwargs []starlark.T
 		if slot := reserved[name]; slot == nil {
 			ordinary = append(ordinary, pair)
 		} else if pair[1] != starlark.None {
-			*slot = keyword{name, pair[1], c.keywordPos(k.pos, name)}
+			*slot = keyword{name, pair[1], c.keywordPos(k.site.Pos, name)}
 		}
 	}
 	var err error
@@ -104,7 +104,7 @@ func parseName(v starlark.Value) (name string, key stateref.Key, err error) {
 	}
 	text, ok := v.(starlark.String)
 	switch {
-	case isLate(v):
+	case late.IsLate(v):
 		return "", key, lateName()
 	case !ok:
 		return "", key, errorf("bad-name", "a name must be a string or a pair (name, key), not %s", v.Type())
@@ -119,7 +119,7 @@ func parseKey(v starlark.Value) (stateref.Key, error) {
 	if text, ok := v.(starlark.String); ok {
 		return stateref.StringKey(string(text)), nil
 	}
-	if isLate(v) {
+	if late.IsLate(v) {
 		return stateref.Key{}, lateName()
 	}
 	i, err := starlark.AsInt32(v)
@@ -132,12 +132,4 @@ func parseKey(v starlark.Value) (stateref.Key, error) {
 func lateName() error {
 	return errorf("late-name", "a name cannot be a late value").
 		WithHint("Use a fixed name with for_each=, which puts each key in the address.")
-}
-
-// callers returns the stack of k, unless it says no more than its position.
-func callers(k *call) []diag.Frame {
-	if len(k.stack) < 2 {
-		return nil
-	}
-	return k.stack
 }

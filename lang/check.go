@@ -69,7 +69,7 @@ func (c *compiler) addCheck(holds, message starlark.Value, pos diag.Pos) (*check
 		return nil, err
 	}
 	id := c.p.AddNode(&ir.Node{
-		Kind: ir.Check, Name: "require", Scope: c.scope.id, Pos: pos, Stack: callers(&call{stack: c.b.Stack()}),
+		Kind: ir.Check, Name: "require", Scope: c.scope.id, Pos: pos, Stack: c.b.Site().Callers(),
 		Pre: []ir.Condition{{Test: test.expr, Message: text.expr, Pos: pos}},
 	})
 	return &check{ref: c.b.Value(c.p.AddExpr(ir.Expr{Op: ir.OpRef, Ref: int32(id)}), cty.DynamicPseudoType)}, nil
@@ -77,7 +77,7 @@ func (c *compiler) addCheck(holds, message starlark.Value, pos diag.Pos) (*check
 
 // ifNone is "yes if v == None else no".
 func (c *compiler) ifNone(v, yes, no starlark.Value) (starlark.Value, error) {
-	if !isLate(v) {
+	if !late.IsLate(v) {
 		return c.b.Cond(starlark.Bool(v == starlark.None), yes, no)
 	}
 	test, err := c.b.Binary(starsyntax.EQL, v, starlark.None)
@@ -108,7 +108,7 @@ func (c *compiler) constraint(kind typecheck.ConstraintKind, args starlark.Tuple
 	for _, pair := range kwargs {
 		name, v := string(pair[0].(starlark.String)), pair[1]
 		rule.Names, known[name] = append(rule.Names, name), cty.True
-		if isLate(v) {
+		if late.IsLate(v) {
 			known[name] = cty.DynamicVal
 		} else if v == starlark.None {
 			known[name] = cty.NullVal(cty.Bool)

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 )
@@ -15,22 +16,18 @@ type claimName struct {
 
 // A claim records who has a name: one call, or pair names with distinct keys.
 type claim struct {
-	first diag.Note
-	keys  map[stateref.Key]diag.Note
+	first *late.Site
+	keys  map[stateref.Key]*late.Site
 }
 
 // claim takes the address that k declares in a scope, and reports it if it is taken.
 func (c *compiler) claim(kind stateref.Kind, typ string, k *call, scope ir.ScopeID) {
 	name := claimName{scope, kind, typ, k.name}
-	here := diag.Note{Pos: k.pos, Text: "first declared here"}
-	if len(k.stack) > 1 {
-		here.Text += ", called from " + k.stack[len(k.stack)-2].Pos.String()
-	}
-	held := c.claims[name]
-	if held == nil {
-		held = &claim{first: here}
+	held, ok := c.claims[name]
+	if !ok {
+		held.first = k.site
 		if !k.key.IsZero() {
-			held.keys = map[stateref.Key]diag.Note{k.key: here}
+			held.keys = map[stateref.Key]*late.Site{k.key: k.site}
 		}
 		c.claims[name] = held
 		return
@@ -50,10 +47,14 @@ func (c *compiler) claim(kind stateref.Kind, typ string, k *call, scope ir.Scope
 	case taken:
 		d = errorf("duplicate-address", "%s is declared twice", address.WithKey(k.key)).WithHint("Give each its own key.")
 	default:
-		held.keys[k.key] = here
+		held.keys[k.key] = k.site
 		return
 	}
-	d.Related = []diag.Note{first}
+	note := diag.Note{Pos: first.Pos, Text: "first declared here"}
+	if n := len(first.Stack); n > 1 {
+		note.Text += ", called from " + first.Stack[n-2].Pos.String()
+	}
+	d.Related = []diag.Note{note}
 	c.report(d)
 }
 

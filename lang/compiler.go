@@ -33,7 +33,7 @@ type compiler struct {
 	aliases   map[providerName]*provider
 	std       *provider
 	loading   sync.WaitGroup
-	claims    map[claimName]*claim
+	claims    map[claimName]claim
 	outputs   map[string]diag.Pos
 	inputs    inputTable
 	files     fileTable
@@ -56,6 +56,9 @@ type compiler struct {
 
 func newCompiler(ctx context.Context, opts Options) *compiler {
 	opts.Stack = cmp.Or(opts.Stack, "default")
+	if opts.Libraries == nil {
+		opts.Libraries = libraries.NewSet()
+	}
 	c := &compiler{
 		ctx: ctx, opts: opts,
 		p:        &ir.Program{Sources: map[string]string{}},
@@ -63,7 +66,7 @@ func newCompiler(ctx context.Context, opts Options) *compiler {
 		modules:  newModules(opts),
 		scope:    &scope{},
 		aliases:  map[providerName]*provider{},
-		claims:   map[claimName]*claim{},
+		claims:   map[claimName]claim{},
 		outputs:  map[string]diag.Pos{},
 		inputs:   inputTable{declared: map[string]*declaredInput{}},
 		files:    fileTable{loaded: map[string]starlark.StringDict{}},
@@ -120,13 +123,11 @@ func (c *compiler) run() {
 // finish makes the checks that need the whole script to have run.
 func (c *compiler) finish() {
 	for _, n := range c.nodes {
-		n.flush()
 		n.settleName()
-		c.reportAll(n.missing())
+		c.reportAll(n.finish())
 	}
 	for _, p := range c.providers {
-		p.flush()
-		c.reportAll(p.missing())
+		c.reportAll(p.finish())
 	}
 	if c.opts.Inputs != nil {
 		c.inputs.problems = append(c.inputs.problems, c.opts.Inputs.Unused(c.inputs.names())...)

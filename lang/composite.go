@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 )
@@ -117,14 +118,14 @@ func (c *compiler) declareScope(at instance, kind stateref.Kind, run scopeBody) 
 		return nil, err
 	}
 	// Only a call that spells each is searched, since arguments may be large and calls many.
-	if at.forEach.value == nil && c.spellsEach(at.pos) {
+	if at.forEach.value == nil && c.spellsEach(at.site.Pos) {
 		for _, k := range at.args {
 			if c.b.UsesEach(k.value) {
 				return nil, locate(strayEach(), k.pos)
 			}
 		}
 	}
-	s := &ir.Scope{Parent: c.scope.id, Name: at.name, Key: at.key, Repeat: at.repeat, Pos: at.pos}
+	s := &ir.Scope{Parent: c.scope.id, Name: at.name, Key: at.key, Repeat: at.repeat, Pos: at.site.Pos}
 	id := c.p.AddScope(s)
 	label := func() string { return string(c.p.Module(id, nil)) }
 	life := c.lifecycle(at.lifecycle, stateref.Composite, nil, label)
@@ -133,7 +134,7 @@ func (c *compiler) declareScope(at instance, kind stateref.Kind, run scopeBody) 
 		if life.Retain != nil && *life.Retain {
 			// The function does not run, so there is no node to carry the flag.
 			gone := stateref.Address{Kind: stateref.Composite, Name: at.name, Key: at.key}
-			c.p.Removals = append(c.p.Removals, ir.Removal{Scope: c.scope.id, Address: gone, Pos: at.pos})
+			c.p.Removals = append(c.p.Removals, ir.Removal{Scope: c.scope.id, Address: gone, Pos: at.site.Pos})
 		}
 		return starlark.None, nil
 	}
@@ -222,7 +223,7 @@ func (r *result) Lower() (v starlark.Value, err error) {
 		field, _ := r.read(name)
 		_, isProvider := field.(*provider)
 		_, isFunction := field.(starlark.Callable)
-		return isProvider || isFunction && !isLate(field)
+		return isProvider || isFunction && !late.IsLate(field)
 	})
 	if v, err = r.object(names); err != nil {
 		return nil, err

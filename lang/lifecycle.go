@@ -12,6 +12,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
+	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
@@ -135,7 +137,7 @@ func (l *lifecycle) stored(v starlark.Value, want cty.Type) (ir.ExprID, error) {
 	if err != nil {
 		return 0, err
 	}
-	if got.preview.HasMarkDeep(typecheck.Ephemeral) {
+	if quick.HasMark(got.preview, typecheck.Ephemeral) {
 		return 0, ephemeralRefused("this", diag.Pos{})
 	}
 	_, err = typecheck.TypeOf(want).Convert(got.preview)
@@ -155,7 +157,7 @@ func (l *lifecycle) setEnabled(v starlark.Value) error {
 // truth is bool(v), except that it refuses a string, since "false" would be true.
 func (c *compiler) truth(v starlark.Value) (starlark.Value, error) {
 	_, text := v.(starlark.String)
-	if isLate(v) {
+	if late.IsLate(v) {
 		preview, err := c.b.Preview(v)
 		text = err == nil && preview.Type() == cty.String
 	}

@@ -10,15 +10,15 @@ import (
 	"github.com/engine/engine/typecheck"
 )
 
-// lower returns the arguments as they are now, and their previews by name.
-func (b *body) lower() ([]ir.Arg, map[string]cty.Value) {
-	args, previews := make([]ir.Arg, len(b.args)), make(map[string]cty.Value, len(b.args))
+// lower returns the arguments as they are now, and the preview of each.
+func (b *body) lower() ([]ir.Arg, []cty.Value) {
+	args, previews := make([]ir.Arg, len(b.args)), make([]cty.Value, len(b.args))
 	for i, a := range b.args {
 		got := a.captured
 		if got == nil {
 			got = b.recapture(a)
 		}
-		args[i], previews[a.name] = ir.Arg{Name: a.name, Value: got.expr, Pos: a.pos}, got.preview
+		args[i], previews[i] = ir.Arg{Name: a.name, Value: got.expr, Pos: a.pos}, got.preview
 	}
 	return args, previews
 }
@@ -42,11 +42,11 @@ type outline struct {
 	args   string
 }
 
-func (b *body) outline(args []ir.Arg, previews map[string]cty.Value) outline {
+func (b *body) outline(args []ir.Arg, previews []cty.Value) outline {
 	var text []byte
-	for _, a := range args {
+	for i, a := range args {
 		text = append(append(text, a.Name...), ' ')
-		if b.schema.Child(a.Name) != nil || previews[a.Name].IsNull() {
+		if b.schema.Child(a.Name) != nil || previews[i].IsNull() {
 			text = strconv.AppendInt(append(text, '='), int64(a.Value), 10)
 		}
 	}
@@ -55,12 +55,16 @@ func (b *body) outline(args []ir.Arg, previews map[string]cty.Value) outline {
 
 // missing returns the problems that only a complete body can have, such as a
 // required argument that was never set.
-func (b *body) missing(args []ir.Arg, previews map[string]cty.Value, pos diag.Pos, stack []diag.Frame) diag.List {
+func (b *body) missing(args []ir.Arg, previews []cty.Value, pos diag.Pos, stack []diag.Frame) diag.List {
 	key := b.outline(args, previews)
 	if b.owner.faults().misspelt || b.c.complete[key] {
 		return nil
 	}
-	_, problems := b.schema.Decode(previews, false)
+	byName := make(map[string]cty.Value, len(args))
+	for i, a := range args {
+		byName[a.Name] = previews[i]
+	}
+	_, problems := b.schema.Decode(byName, false)
 	b.c.complete[key] = len(problems) == 0
 	var list diag.List
 	for _, p := range problems {

@@ -64,7 +64,7 @@ func (n *node) settleName() {
 	if c.names.twins[key]++; c.names.twins[key] > 1 {
 		name += fmt.Sprint("_", c.names.twins[key])
 	}
-	c.claim(stateref.Data, n.ir.Type, &call{name: name, pos: n.ir.Pos}, n.ir.Scope)
+	c.claim(stateref.Data, n.ir.Type, &call{name: name, site: &late.Site{Pos: n.ir.Pos}}, n.ir.Scope)
 	for _, instance := range group.nodes {
 		instance.ir.Name = name
 	}

@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
@@ -26,8 +27,6 @@ type node struct {
 	optional bool
 	// absent says that it is disabled, or the template of an empty for_each.
 	absent bool
-	// previews holds the arguments from flush until missing has checked them.
-	previews map[string]cty.Value
 }
 
 var nodeFields = []string{
@@ -152,31 +151,28 @@ func (n *node) dependsOn(args starlark.Tuple, kwargs []starlark.Tuple) (starlark
 	return starlark.None, nil
 }
 
-// flush writes the arguments, as they are now, to the Program.
-func (n *node) flush() { n.ir.Args, n.previews = n.lower() }
-
-// missing returns the problems of the flushed node as a whole.
-func (n *node) missing() diag.List {
-	previews := n.previews
-	n.previews = nil
-	if n.absent {
+// finish writes the arguments, as they are now, to the Program, and returns the
+// problems of the node as a whole.
+func (n *node) finish() diag.List {
+	args, previews := n.lower()
+	if n.ir.Args = args; n.absent {
 		return nil
 	}
-	return append(n.body.missing(n.ir.Args, previews, n.ir.Pos, n.ir.Stack), n.storedEphemerals(previews)...)
+	return append(n.missing(args, previews, n.ir.Pos, n.ir.Stack), n.storedEphemerals(previews)...)
 }
 
 // storedEphemerals refuses the ephemeral values that would reach a plan or state.
-func (n *node) storedEphemerals(previews map[string]cty.Value) diag.List {
+func (n *node) storedEphemerals(previews []cty.Value) diag.List {
 	if life := n.ir.Lifecycle; n.ir.Kind == stateref.Ephemeral || life.Always || life.Trigger != 0 {
 		return nil
 	}
 	var list diag.List
-	for _, a := range n.args {
-		if !previews[a.name].HasMarkDeep(typecheck.Ephemeral) {
+	for i, a := range n.args {
+		if !quick.HasMark(previews[i], typecheck.Ephemeral) {
 			continue
 		}
-		config, _ := n.schema.Decode(map[string]cty.Value{a.name: previews[a.name]}, false)
-		if !n.schema.ClearWriteOnly(config).HasMarkDeep(typecheck.Ephemeral) {
+		config, _ := n.schema.Decode(map[string]cty.Value{a.name: previews[i]}, false)
+		if !quick.HasMark(n.schema.ClearWriteOnly(config), typecheck.Ephemeral) {
 			continue
 		}
 		d := ephemeralRefused(a.name, a.pos)

@@ -52,7 +52,7 @@ func (k *catalog) Attr(name string) (starlark.Value, error) {
 	}
 	t := k.types[full]
 	if t == nil || t.name != full {
-		t = &nodeType{catalog: k, name: full, schema: schema.Block, byName: map[string][]*node{}}
+		t = &nodeType{catalog: k, name: full, schema: schema.Block, label: k.String() + "." + strings.TrimPrefix(full, k.provider.typePrefix())}
 		k.types[full] = t
 	}
 	k.types[name] = t
@@ -111,10 +111,13 @@ type nodeType struct {
 	handle
 	catalog *catalog
 	name    string
+	label   string // as a script writes it
 	schema  *typecheck.Block
 	nodes   []*node
-	byName  map[string][]*node
 	shared  *starlark.List
+	// byName covers the first indexed nodes, since few scripts search.
+	byName  map[string][]*node
+	indexed int
 }
 
 // list returns the nodes so far. It is the same list until another is declared,
@@ -126,11 +129,9 @@ func (t *nodeType) list() *starlark.List {
 	return t.shared
 }
 
-func (t *nodeType) String() string { return "<type " + t.Name() + ">" }
-func (*nodeType) Type() string     { return "type" }
-func (t *nodeType) Name() string {
-	return t.catalog.String() + "." + strings.TrimPrefix(t.name, t.catalog.provider.typePrefix())
-}
+func (t *nodeType) String() string                 { return "<type " + t.Name() + ">" }
+func (*nodeType) Type() string                     { return "type" }
+func (t *nodeType) Name() string                   { return t.label }
 func (t *nodeType) Truth() starlark.Bool           { return len(t.nodes) > 0 }
 func (t *nodeType) Len() int                       { return len(t.nodes) }
 func (t *nodeType) Index(i int) starlark.Value     { return t.nodes[i] }
@@ -150,6 +151,20 @@ func (t *nodeType) Attr(name string) (starlark.Value, error) {
 	return late.Builtin(name, t.search), nil
 }
 
+// named returns the nodes to which the script gave this name.
+func (t *nodeType) named(name string) []*node {
+	if t.byName == nil {
+		t.byName = map[string][]*node{}
+	}
+	for _, n := range t.nodes[t.indexed:] {
+		if n.c.names.groups[n.id] == nil {
+			t.byName[n.ir.Name] = append(t.byName[n.ir.Name], n)
+		}
+	}
+	t.indexed = len(t.nodes)
+	return t.byName[name]
+}
+
 // search finds nodes by name, or by what the script set an argument to.
 func (t *nodeType) search(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var name string
@@ -158,7 +173,7 @@ func (t *nodeType) search(args starlark.Tuple, kwargs []starlark.Tuple) (starlar
 		return nil, err
 	}
 	if want == nil {
-		return listOf(t.byName[name]), nil
+		return listOf(t.named(name)), nil
 	}
 	if probe := (body{schema: t.schema}); !probe.settable(name) {
 		return nil, errorf("unknown-argument", "%s has no argument %q", t.name, name).
@@ -212,7 +227,7 @@ func (t *nodeType) declare(at instance, group *unnamed) (starlark.Value, error) 
 	}
 	n := &node{provider: p, ir: &ir.Node{
 		Kind: t.catalog.kind, Type: t.name, Name: at.name, Key: at.key, Repeat: at.repeat, Alike: at.alike,
-		Scope: c.scope.id, Provider: p.register(), Pos: at.pos, Stack: callers(at.call),
+		Scope: c.scope.id, Provider: p.register(), Pos: at.site.Pos, Stack: at.site.Callers(),
 	}}
 	n.id, n.body = c.p.AddNode(n.ir), body{c: c, schema: t.schema, owner: n}
 	c.nodes = append(c.nodes, n)
@@ -226,7 +241,6 @@ func (t *nodeType) declare(at instance, group *unnamed) (starlark.Value, error) 
 	n.optional, n.absent = life.enabled != nil && !life.disabled, life.disabled || at.vacant
 	if !n.absent {
 		t.nodes = append(t.nodes, n)
-		t.byName[at.name] = append(t.byName[at.name], n)
 	}
 	if life.disabled {
 		return starlark.None, nil

@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/eval/ops"
+	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 )
 
@@ -46,7 +47,7 @@ func (c *compiler) dependencies(v starlark.Value) ([]ir.Dependency, error) {
 		return c.dependencies(v.list())
 	case *node, *check:
 	default:
-		if !isContainer(v) && !isLate(v) {
+		if !isContainer(v) && !late.IsLate(v) {
 			return nil, errorf("bad-dependency", "depends_on takes nodes, composites and collections of them, not %s", v.Type()).
 				WithHint("Pass the value that the declaration returned.")
 		}

@@ -4,6 +4,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
@@ -43,7 +44,7 @@ func (c *compiler) addOutput(o *ir.Output, value starlark.Value) *diag.Diagnosti
 	if err != nil {
 		return locate(err, o.Pos)
 	}
-	if got.preview.HasMarkDeep(typecheck.Ephemeral) {
+	if quick.HasMark(got.preview, typecheck.Ephemeral) {
 		return ephemeralRefused("an output", o.Pos)
 	}
 	o.Value, c.outputs[o.Name] = got.expr, o.Pos

@@ -89,7 +89,7 @@ func (x *composite) checkParams(at instance) ([]keyword, bool) {
 			continue
 		}
 		if i < 0 {
-			i, args = len(args), append(args, keyword{spec.name, starlark.None, at.pos})
+			i, args = len(args), append(args, keyword{spec.name, starlark.None, at.site.Pos})
 		}
 		var err error
 		if args[i].value, err = c.admit(spec, args[i], !slices.Contains(required, spec.name)); err != nil {
@@ -100,7 +100,7 @@ func (x *composite) checkParams(at instance) ([]keyword, bool) {
 	}
 	for _, name := range required {
 		if !misspelt && !slices.ContainsFunc(args, named(name)) {
-			fail(diag.Errorf(at.pos, "bad-argument", "%s: this argument is required", name))
+			fail(diag.Errorf(at.site.Pos, "bad-argument", "%s: this argument is required", name))
 		}
 	}
 	return args, ok

@@ -37,7 +37,7 @@ func (c *compiler) report(d *diag.Diagnostic) {
 		return
 	}
 	if d.Stack == nil {
-		d.Stack = c.b.Stack()
+		d.Stack = c.b.Site().Stack
 	}
 	c.reported[key] = true
 	c.problems = append(c.problems, d)

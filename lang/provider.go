@@ -2,10 +2,8 @@ package lang
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
@@ -31,8 +29,7 @@ type provider struct {
 	// implied says that a module needed it before the script declared it.
 	implied bool
 	// pending is the config of the declaration, which waits for the schema.
-	pending  []keyword
-	previews map[string]cty.Value
+	pending []keyword
 
 	loaded  chan struct{}
 	info    libraries.Info
@@ -168,9 +165,6 @@ func (p *provider) register() ir.ProviderID {
 }
 
 func (p *provider) load(constraint string) error {
-	if p.c.opts.Libraries == nil {
-		return errors.New("no providers are available here")
-	}
 	library, err := p.c.opts.Libraries.Resolve(p.c.ctx, p.source, constraint)
 	if err != nil {
 		return err
@@ -276,12 +270,12 @@ func (p *provider) setPrefix(args starlark.Tuple, kwargs []starlark.Tuple) (star
 	return starlark.None, nil
 }
 
-func (p *provider) flush() { p.ir.Args, p.previews = p.lower() }
-
-// missing returns what the flushed config lacks, with the nodes that need it.
-func (p *provider) missing() diag.List {
+// finish writes the config to the Program, and returns what it lacks, with the nodes that need it.
+func (p *provider) finish() diag.List {
 	const shown = 10
-	list := p.body.missing(p.ir.Args, p.previews, p.ir.Pos, nil)
+	args, previews := p.lower()
+	p.ir.Args = args
+	list := p.missing(args, previews, p.ir.Pos, nil)
 	for _, d := range list {
 		for _, n := range p.c.p.Nodes {
 			if n.Provider == p.id && len(d.Related) < shown {

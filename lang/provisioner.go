@@ -5,6 +5,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
@@ -66,8 +67,8 @@ func (c *compiler) configureProvisioner(p *provisioner, kwargs []starlark.Tuple)
 	}
 	args, previews := b.lower()
 	p.ir.Args = args
-	for _, a := range args {
-		if p.ir.OnDestroy && previews[a.Name].HasMarkDeep(typecheck.Ephemeral) {
+	for i, a := range args {
+		if p.ir.OnDestroy && quick.HasMark(previews[i], typecheck.Ephemeral) {
 			b.fault(ephemeralRefused(a.Name, a.Pos).WithHint(`A provisioner with when="destroy" is kept in state, so that it outlives the script.`))
 		}
 	}

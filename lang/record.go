@@ -67,7 +67,7 @@ func (r *record) method(name string, args starlark.Tuple, kwargs []starlark.Tupl
 	if name == "keys" && len(args)+len(kwargs) == 0 {
 		return listOf(r.keys()), nil
 	}
-	if name == "get" && len(kwargs) == 0 && len(args) > 0 && len(args) <= 2 && !isLate(args[0]) {
+	if name == "get" && len(kwargs) == 0 && len(args) > 0 && len(args) <= 2 && !late.IsLate(args[0]) {
 		if v, found, err := r.Get(args[0]); found || err != nil {
 			return v, err
 		}

@@ -49,7 +49,7 @@ type selection struct {
 	ids []ir.NodeID
 }
 
-// selection flushes and returns what the one argument of a call names.
+// selection returns what the one argument of a call names.
 func (c *compiler) selection(what string, args starlark.Tuple, kwargs []starlark.Tuple) (*selection, error) {
 	var x starlark.Value
 	if err := starlark.UnpackPositionalArgs(what, args, kwargs, 1, &x); err != nil {
@@ -86,7 +86,12 @@ func (c *compiler) selection(what string, args starlark.Tuple, kwargs []starlark
 			return nil, errorf("bad-call", "%s takes a node, a composite's result, a plain collection of those, a provider or stack, not %s", what, item.Type())
 		}
 	}
-	return s, s.flush()
+	for _, p := range s.providers {
+		if err := p.await(); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
 }
 
 func (s *selection) addRange(c *compiler, first, end ir.NodeID) {
@@ -100,19 +105,6 @@ func (s *selection) addRange(c *compiler, first, end ir.NodeID) {
 	s.nodes = append(s.nodes, c.nodes[position(first):position(end)]...)
 }
 
-func (s *selection) flush() error {
-	for _, p := range s.providers {
-		if err := p.await(); err != nil {
-			return err
-		}
-		p.flush()
-	}
-	for _, n := range s.nodes {
-		n.flush()
-	}
-	return nil
-}
-
 // validate is validate(x).
 func (c *compiler) validate(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	s, err := c.selection("validate", args, kwargs)
@@ -121,10 +113,12 @@ func (c *compiler) validate(args starlark.Tuple, kwargs []starlark.Tuple) (starl
 	}
 	var problems diag.List
 	for _, p := range s.providers {
-		problems = append(append(problems, p.found...), p.missing()...)
+		whole := p.finish()
+		problems = append(append(problems, p.found...), whole...)
 	}
 	for _, n := range s.nodes {
-		problems = append(append(problems, n.found...), n.missing()...)
+		whole := n.finish()
+		problems = append(append(problems, n.found...), whole...)
 	}
 	var records []starlark.Value
 	for _, d := range problems.Sorted() {
@@ -143,9 +137,11 @@ func (c *compiler) hcl(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.V
 	}
 	var providers []ir.ProviderID
 	for _, p := range s.providers {
+		p.ir.Args, _ = p.lower()
 		providers = append(providers, p.id)
 	}
 	for _, n := range s.nodes {
+		n.ir.Args, _ = n.lower()
 		n.settleName()
 		n.ir.Inputs(c.nameWhatIsRead)
 	}

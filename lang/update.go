@@ -3,6 +3,8 @@ package lang
 import (
 	"go.starlark.net/starlark"
 	starsyntax "go.starlark.net/syntax"
+
+	"github.com/engine/engine/lang/internal/late"
 )
 
 // AttrToUpdate returns the r.tags of r.tags["k"] = v, or the r.spec of r.spec.replicas = 2.
@@ -62,7 +64,7 @@ func (p *part) SetKey(key, v starlark.Value) error {
 		c.b.Changed(target)
 		return target.SetIndex((i+target.Len())%target.Len(), v)
 	case *starlark.Dict:
-		if !isLate(key) {
+		if !late.IsLate(key) {
 			c.b.Changed(target)
 			p.checkEntry(key, v)
 			return target.SetKey(key, v)

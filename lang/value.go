@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"
@@ -64,12 +65,6 @@ func isContainer(v starlark.Value) bool {
 		return true
 	}
 	return false
-}
-
-// isLate reports whether a statement could not branch on v.
-func isLate(v starlark.Value) bool {
-	maybe, ok := v.(late.MaybeLate)
-	return late.IsLate(v) || ok && maybe.IsLate()
 }
 
 // clone copies the containers in v, which must not contain itself.
@@ -130,7 +125,7 @@ func entries(v starlark.Value) ([]keyword, bool) {
 			}
 			members = append(members, keyword{name: string(name), value: item[1]})
 		}
-		return members, !isLate(v)
+		return members, !late.IsLate(v)
 	}
 	return nil, false
 }
@@ -177,7 +172,7 @@ func attr(v starlark.Value, name string) (starlark.Value, error) {
 func marksOf(values ...cty.Value) []typecheck.Mark {
 	var marks []typecheck.Mark
 	for _, mark := range []typecheck.Mark{typecheck.Sensitive, typecheck.Ephemeral} {
-		if slices.ContainsFunc(values, func(v cty.Value) bool { return v.HasMarkDeep(mark) }) {
+		if slices.ContainsFunc(values, func(v cty.Value) bool { return quick.HasMark(v, mark) }) {
 			marks = append(marks, mark)
 		}
 	}

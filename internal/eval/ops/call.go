@@ -68,19 +68,19 @@ func (c *Call) operatorReach(i int) Reach {
 	case "%":
 		return ReachWhole
 	case "in", "not in":
-		if i == 0 || holdsElements(c.Args[1]) && c.Args[1].Type() != "dict" {
+		if i == 0 || HoldsElements(c.Args[1]) && c.Args[1].Type() != "dict" {
 			return ReachWhole
 		}
 	case "==", "!=", "<", "<=", ">", ">=":
-		if holdsElements(c.Args[0]) && c.Args[0].Type() == c.Args[1].Type() {
+		if HoldsElements(c.Args[0]) && c.Args[0].Type() == c.Args[1].Type() {
 			return ReachWhole
 		}
 	}
 	return ReachTop
 }
 
-// holdsElements reports whether v is a container whose elements may be late.
-func holdsElements(v starlark.Value) bool {
+// HoldsElements reports whether v is a container whose elements may be late.
+func HoldsElements(v starlark.Value) bool {
 	switch v.(type) {
 	case *starlark.List, starlark.Tuple, *starlark.Dict, *starlarkstruct.Struct:
 		return true

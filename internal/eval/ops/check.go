@@ -99,8 +99,11 @@ func scalarSample(ty cty.Type) starlark.Value {
 }
 
 func checkField(ty cty.Type, name string) error {
+	if _, found := FieldType(ty, name); found {
+		return nil
+	}
 	like := sample(Unknown(ty), false)
-	if _, found := FieldType(ty, name); found || like == nil {
+	if like == nil {
 		return nil
 	}
 	var names []string

@@ -116,7 +116,7 @@ func surelyAmong(x, container starlark.Value) bool {
 	item, _ := Top(x)
 	top, _ := Top(container)
 	seq, ok := top.(starlark.Indexable)
-	if !ok || !holdsElements(item) || !holdsHandle(x) && !holdsHandle(container) {
+	if !ok || !HoldsElements(item) || !holdsHandle(x) && !holdsHandle(container) {
 		return true
 	}
 	want, _ := sharedOf(x)

@@ -52,6 +52,7 @@ type Builder struct {
 
 	facts    []facts // by ExprID, less one
 	loops    ops.Loops
+	sites    siteTable
 	previews map[ir.ExprID]starlark.Value
 	scalars  map[scalarKey]ir.ExprID
 	captured map[identity]*capture
@@ -66,19 +67,14 @@ type Builder struct {
 	targets        [][]starlark.Value // for each assignment under way
 }
 
-const threadKey = "late.Builder"
-
 // New returns a Builder that adds to p.
 func New(p *ir.Program, o Options) *Builder {
 	b := &Builder{
 		p: p, fns: o.Funcs, thread: &starlark.Thread{Name: "script"},
 		previews: map[ir.ExprID]starlark.Value{}, scalars: map[scalarKey]ir.ExprID{}, captured: map[identity]*capture{},
 		origins: map[ir.ExprID]starlark.Value{}, opaque: map[ir.ExprID]bool{}, stale: map[starlark.Value]diag.Pos{},
+		sites: siteTable{byHash: map[uint64]*Site{}},
 	}
-	if b.fns == nil {
-		b.fns = funcs.New(funcs.Options{})
-	}
-	b.thread.SetLocal(threadKey, b)
 	b.thread.SetMaxExecutionSteps(MaxSteps)
 	b.thread.OnMaxSteps = func(*starlark.Thread) {
 		b.abort(diag.Errorf(b.Pos(), "limit", "the script is over the step limit of %d", MaxSteps).
@@ -98,9 +94,6 @@ func New(p *ir.Program, o Options) *Builder {
 	})
 	return b
 }
-
-// From returns the Builder that runs t.
-func From(t *starlark.Thread) *Builder { return t.Local(threadKey).(*Builder) }
 
 // Thread returns the thread on which all scripts run.
 func (b *Builder) Thread() *starlark.Thread { return b.thread }

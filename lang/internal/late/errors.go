@@ -8,7 +8,6 @@ import (
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
-	star "go.starlark.net/syntax"
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/internal/lift"
@@ -44,42 +43,6 @@ func (b *Builder) abort(err error) {
 		b.aborted = b.Diagnose(err)[0]
 		b.thread.Cancel(b.aborted.Summary)
 	}
-}
-
-func position(p star.Position) diag.Pos {
-	return diag.Pos{File: p.Filename(), Line: p.Line, Col: p.Col}
-}
-
-func isBuiltin(frame starlark.CallFrame) bool { return frame.Pos.Line == 0 }
-
-// Pos returns the place that the script has reached.
-func (b *Builder) Pos() diag.Pos {
-	if !b.replaying.IsZero() {
-		return b.replaying
-	}
-	for depth := range b.thread.CallStackDepth() {
-		if frame := b.thread.CallFrame(depth); !isBuiltin(frame) {
-			return position(frame.Pos)
-		}
-	}
-	return diag.Pos{}
-}
-
-// Stack returns the calls in the user's code, outermost first.
-func (b *Builder) Stack() []diag.Frame { return userFrames(b.thread.CallStack()) }
-
-func userFrames(stack starlark.CallStack) []diag.Frame {
-	var frames []diag.Frame
-	for i, frame := range stack {
-		switch {
-		case isBuiltin(frame):
-		case len(frames) > 0 && frame.Name == "lambda" && strings.HasPrefix(stack[i-1].Name, lift.Hidden):
-			frames[len(frames)-1].Pos = position(frame.Pos)
-		default:
-			frames = append(frames, diag.Frame{Func: frame.Name, Pos: position(frame.Pos)})
-		}
-	}
-	return frames
 }
 
 // Diagnose turns an error of the script into diagnostics with a position and stack.
@@ -132,7 +95,7 @@ func fieldHint(message string) string {
 
 // origin strips the interpreter's wrappers from err, and returns the innermost stack.
 func (b *Builder) origin(err error) (stack []diag.Frame, cause error) {
-	cause, stack = err, b.Stack()
+	cause, stack = err, b.Site().Stack
 	for {
 		switch e := err.(type) { //nolint:errorlint // this is the walk down the chain
 		case nil:
@@ -142,7 +105,7 @@ func (b *Builder) origin(err error) (stack []diag.Frame, cause error) {
 		case hardError:
 			cause = e.error
 		case *starlark.EvalError:
-			if stack = userFrames(e.CallStack); e.Unwrap() != nil {
+			if stack = userFrames(nil, e.CallStack); e.Unwrap() != nil {
 				cause = e.Unwrap()
 			}
 		}

@@ -174,9 +174,13 @@ func HasLate(v starlark.Value) bool {
 
 // contains reports whether v or any part of it matches.
 func contains(v starlark.Value, match func(starlark.Value) bool) bool {
+	return match(v) || ops.HoldsElements(v) && containsPart(v, match)
+}
+
+func containsPart(v starlark.Value, match func(starlark.Value) bool) bool {
 	const few = 32 // containers to visit before it pays to remember them
 	var seen map[identity]bool
-	var pending []starlark.Value
+	pending := []starlark.Value{v}
 	visit := func(part starlark.Value) bool {
 		switch part.(type) {
 		case starlark.String, starlark.Int:
@@ -185,9 +189,6 @@ func contains(v starlark.Value, match func(starlark.Value) bool) bool {
 			pending = append(pending, part)
 		}
 		return match(part)
-	}
-	if visit(v) {
-		return true
 	}
 	for visited := 0; len(pending) > 0; visited++ {
 		next := pending[len(pending)-1]
