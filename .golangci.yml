@@ -99,7 +99,8 @@ linters:
           files:
             - "${base-path}/lang/ir/**"
             - "${base-path}/internal/eval/**"
-            - "${base-path}/lang/internal/**"
+            - "${base-path}/internal/late/**"
+            - "${base-path}/internal/lift/**"
             - "!$test"
           deny:
             - pkg: github.com/engine/engine/cmd

@@ -11,7 +11,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
-	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/internal/late"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/typecheck"
 )

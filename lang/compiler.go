@@ -10,8 +10,8 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
+	"github.com/engine/engine/internal/late"
 	"github.com/engine/engine/internal/tfmodule"
-	"github.com/engine/engine/lang/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/typecheck"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/hcleval"
-	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/engine/engine/internal/eval"
 	"github.com/engine/engine/internal/eval/funcs"
-	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"

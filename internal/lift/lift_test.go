@@ -5,7 +5,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/engine/engine/lang/internal/lift"
+	"github.com/engine/engine/internal/lift"
 	"github.com/engine/engine/syntax"
 )
 

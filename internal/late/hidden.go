@@ -4,7 +4,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/eval/ops"
-	"github.com/engine/engine/lang/internal/lift"
+	"github.com/engine/engine/internal/lift"
 	"github.com/engine/engine/lang/ir"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/eval/ops"
-	"github.com/engine/engine/lang/internal/lift"
+	"github.com/engine/engine/internal/lift"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/syntax"
 )
@@ -30,7 +30,7 @@ const (
 	MaxDepth = 200_000
 )
 
-// Options connect a [Builder] to the world. Print and Load may be nil.
+// Options connect a [Builder] to the world. Each may be nil.
 type Options struct {
 	Funcs *funcs.Table
 	Print func(string)
@@ -74,6 +74,9 @@ func New(p *ir.Program, o Options) *Builder {
 		previews: map[ir.ExprID]starlark.Value{}, scalars: map[scalarKey]ir.ExprID{}, captured: map[identity]*capture{},
 		origins: map[ir.ExprID]starlark.Value{}, opaque: map[ir.ExprID]bool{}, stale: map[starlark.Value]diag.Pos{},
 		sites: siteTable{byHash: map[uint64]*Site{}},
+	}
+	if b.fns == nil {
+		b.fns = funcs.New(funcs.Options{})
 	}
 	b.thread.SetMaxExecutionSteps(MaxSteps)
 	b.thread.OnMaxSteps = func(*starlark.Thread) {

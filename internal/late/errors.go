@@ -10,7 +10,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/internal/lift"
+	"github.com/engine/engine/internal/lift"
 )
 
 type hardError struct{ error }

@@ -9,7 +9,7 @@ import (
 	star "go.starlark.net/syntax"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/internal/lift"
+	"github.com/engine/engine/internal/lift"
 )
 
 func position(p star.Position) diag.Pos {

@@ -13,7 +13,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/lang/internal/late"
+	"github.com/engine/engine/internal/late"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/typecheck"
 )
@@ -275,7 +275,7 @@ func TestChunksShareGlobalsAndSurviveErrors(t *testing.T) {
 
 // The manual's tables give an expression and its result, or the start of its error.
 func TestTheManualsExamples(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/late-values.md")
+	page, err := os.ReadFile("../../docs/late-values.md")
 	if err != nil {
 		t.Fatal(err)
 	}
