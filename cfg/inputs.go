@@ -3,6 +3,7 @@ package cfg
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,13 +20,15 @@ type InputOptions struct {
 	Environ  []string // as from os.Environ
 	Stack    *Stack
 
+	// Dir is the project folder; empty means the working folder.
 	Dir string
 	// Terraform adds, below all others, what Terraform reads for a root module:
 	// *.auto.tfvars, terraform.tfvars and TF_VAR_ variables.
 	Terraform bool
 }
 
-// Inputs holds the values given for a program's inputs.
+// Inputs holds the values given for a program's inputs. Hand it to a front end as
+// the Inputs of its options; its methods are there for the front end.
 type Inputs struct{ layers []layer } // weakest first
 
 type layer struct {
@@ -120,7 +123,7 @@ func fromFlags(vars []string) (inputs.Map, error) {
 
 // terraformVarFiles lists the files that Terraform reads unasked, in its order.
 func terraformVarFiles(dir string) []string {
-	entries, _ := os.ReadDir(dir) // loading the module reports a bad folder
+	entries, _ := os.ReadDir(filepath.Clean(dir)) // loading the module reports a bad folder
 	var named, auto []string
 	for _, e := range entries {
 		switch base := strings.TrimSuffix(e.Name(), ".json"); {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/inputs"
 	"github.com/engine/engine/internal/textfile"
@@ -25,16 +26,10 @@ const stackSuffix = ".stack.toml"
 type Stack struct {
 	Name        string
 	Parallelism int
-	StateURL    string
-	Encryption  Encryption
+	StateURL    string // for state.OpenBackend
+	Encryption  encrypt.Config
 
 	inputs inputs.Map
-}
-
-// Encryption names the encrypter of a stack's plans and state.
-type Encryption struct {
-	Type  string `toml:"type"`
-	KeyID string `toml:"key_id"`
 }
 
 type stackFile struct {
@@ -43,7 +38,10 @@ type stackFile struct {
 	State       struct {
 		URL string `toml:"url"`
 	} `toml:"state"`
-	Encryption Encryption `toml:"encryption"`
+	Encryption struct {
+		Type  string `toml:"type"`
+		KeyID string `toml:"key_id"`
+	} `toml:"encryption"`
 }
 
 // settings lists the keys that each table of a stack file takes.
@@ -53,9 +51,9 @@ var settings = map[string][]string{
 	"encryption": {"type", "key_id"},
 }
 
-// Stacks lists the stacks that have a file in dir.
-func Stacks(dir string) []string {
-	entries, _ := os.ReadDir(dir) // a folder that cannot be read offers none
+// stacks lists the stacks that have a file in dir.
+func stacks(dir string) []string {
+	entries, _ := os.ReadDir(filepath.Clean(dir)) // a folder that cannot be read offers none
 	var names []string
 	for _, e := range entries {
 		if name, ok := strings.CutSuffix(e.Name(), stackSuffix); ok && stateref.ValidName(name) {
@@ -78,7 +76,7 @@ func LoadStack(dir, name string) (*Stack, error) {
 		return &Stack{Name: name}, nil
 	case errors.Is(err, fs.ErrNotExist):
 		d := diag.Errorf(diag.Pos{}, "unknown-stack", "the stack %q has no file %s", name, file)
-		d.Hint = strings.TrimSpace(diag.Suggest(name, Stacks(dir)) + " To start a new stack, create the file; it may be empty.")
+		d.Hint = strings.TrimSpace(diag.Suggest(name, stacks(dir)) + " To start a new stack, create the file; it may be empty.")
 		return nil, d
 	case err != nil:
 		return nil, err
@@ -98,7 +96,7 @@ func parseStack(name, file, text string) (*Stack, error) {
 	if err := decodeTOML(file, text, &f); err != nil {
 		return nil, err
 	}
-	s := &Stack{Name: name, StateURL: f.State.URL, Encryption: f.Encryption}
+	s := &Stack{Name: name, StateURL: f.State.URL, Encryption: encrypt.Config{Type: f.Encryption.Type, KeyID: f.Encryption.KeyID}}
 	if f.Parallelism != nil {
 		if s.Parallelism = *f.Parallelism; s.Parallelism < 1 {
 			return nil, diag.Errorf(doc.at("parallelism"), "bad-setting", "parallelism must be at least 1")

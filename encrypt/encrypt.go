@@ -79,6 +79,3 @@ func New(ctx context.Context, c Config) (Encrypter, error) {
 	}
 	return f(ctx, c)
 }
-
-// FromEnv is [New] with an empty Config.
-func FromEnv() (Encrypter, error) { return New(context.Background(), Config{}) }

@@ -113,21 +113,20 @@ func Open(ctx context.Context, enc Encrypter, kind Kind, sealed []byte) ([]byte,
 	return data, nil
 }
 
-// IsSealed reports whether data begins as an envelope does.
-func IsSealed(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
+func isSealed(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 
 // KindOf returns the kind that an envelope's first line claims, unchecked, or "" if
 // data does not begin with such a line.
 func KindOf(data []byte) Kind {
 	var h header
-	if line, _, _ := bytes.Cut(data, []byte("\n")); !IsSealed(data) || json.Unmarshal(line, &h) != nil {
+	if line, _, _ := bytes.Cut(data, []byte("\n")); !isSealed(data) || json.Unmarshal(line, &h) != nil {
 		return ""
 	}
 	return h.Kind
 }
 
 func split(kind Kind, sealed []byte) (h header, line, body []byte, err error) {
-	if !IsSealed(sealed) {
+	if !isSealed(sealed) {
 		return h, nil, nil, fmt.Errorf("the %s is %w, or is not an engine %[1]s at all", kind, ErrDamaged)
 	}
 	line, rest, _ := bytes.Cut(sealed, []byte("\n"))

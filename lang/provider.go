@@ -2,6 +2,7 @@ package lang
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -188,7 +189,7 @@ func (p *provider) await() error {
 	return nil
 }
 
-func (p *provider) name() string          { return libraries.SourceType(p.source) }
+func (p *provider) name() string          { return path.Base(p.source) }
 func (p *provider) label() string         { return p.ir.String() }
 func (p *provider) String() string        { return "<" + p.label() + ">" }
 func (*provider) Type() string            { return "provider" }

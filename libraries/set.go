@@ -9,16 +9,14 @@ import (
 	goversion "github.com/hashicorp/go-version"
 )
 
-// A Set is a [Resolver] over a fixed list of libraries.
-type Set struct{ libs []Library }
+type set []Library
 
-// NewSet returns the set of libs. Of two with one source, the first is used.
-func NewSet(libs ...Library) *Set { return &Set{slices.Clone(libs)} }
+// NewSet returns a [Resolver] over libs alone. Of two with one source, the first is used.
+func NewSet(libs ...Library) Resolver { return set(slices.Clone(libs)) }
 
-// Resolve returns the library with that source, if its version fits.
-func (s *Set) Resolve(_ context.Context, source, constraint string) (Library, error) {
+func (s set) Resolve(_ context.Context, source, constraint string) (Library, error) {
 	var sources []string
-	for _, lib := range s.libs {
+	for _, lib := range s {
 		info := lib.Info()
 		if info.Source != source {
 			sources = append(sources, info.Source)

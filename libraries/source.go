@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // StdSource is the source of the built-in library.
 const StdSource = "builtin/std"
 
-var sourcePattern = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*(:[0-9]+)?/)?[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*$`)
+var sourcePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*(:[0-9]+)?/)?[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*$`)
+})
 
 // CanonicalSource returns the one spelling of a provider's source: namespace/type
 // for a built-in library or either public registry, else host/namespace/type.
@@ -22,11 +25,8 @@ func CanonicalSource(source string) (string, error) {
 	if !strings.Contains(s, "/") {
 		s = "hashicorp/" + s
 	}
-	if !sourcePattern.MatchString(s) {
+	if !sourcePattern().MatchString(s) {
 		return "", fmt.Errorf(`bad provider source %q: write "aws", "hashicorp/aws" or "host/namespace/type"`, source)
 	}
 	return s, nil
 }
-
-// SourceType returns the last part of a source: "aws" for "hashicorp/aws".
-func SourceType(source string) string { return source[strings.LastIndex(source, "/")+1:] }

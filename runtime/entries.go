@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/state"
@@ -27,7 +28,7 @@ func (e *Executor) MoveEntries(ctx context.Context, program *ir.Program, moves [
 
 func expandMoves(snap *state.Snapshot, program *ir.Program, moves []state.Move) ([]state.Move, error) {
 	all := snap.Addresses()
-	index, moved := stateref.NewIndex(all), map[stateref.Address]bool{}
+	index, moved := addrindex.New(all), map[stateref.Address]bool{}
 	var made []state.Move
 	for _, m := range moves {
 		if err := checkKinds(m.From, m.To); err != nil {
@@ -74,7 +75,7 @@ func notInState(snap *state.Snapshot, addr stateref.Address) error {
 func (e *Executor) RemoveEntries(ctx context.Context, selectors []stateref.Address, dryRun bool) (removed []stateref.Address, err error) {
 	err = e.edit(ctx, "state rm", dryRun, func(snap *state.Snapshot) (record state.Record, err error) {
 		all := snap.Addresses()
-		index := stateref.NewIndex(all)
+		index := addrindex.New(all)
 		var chosen []int
 		for _, selector := range selectors {
 			found := index.Select(selector)

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/state"
@@ -109,7 +110,7 @@ func (p *planner) heldSlots() map[order.Slot]bool {
 	for i, slot := range p.graph.Slots {
 		addresses[i] = slot.Address
 	}
-	index := stateref.NewIndex(addresses)
+	index := addrindex.New(addresses)
 	for selector, excluded := range p.held {
 		for _, i := range index.Select(selector) {
 			left[p.graph.Slots[i]] = left[p.graph.Slots[i]] || excluded
@@ -130,7 +131,7 @@ func (p *planner) removals() []stateref.Address {
 	if len(selectors) > 0 {
 		planned := slices.Collect(maps.Keys(p.planned))
 		slices.SortFunc(planned, stateref.Address.Compare)
-		index := stateref.NewIndex(planned)
+		index := addrindex.New(planned)
 		for i, selector := range selectors {
 			if still := index.Select(selector); len(still) > 0 {
 				p.problems = append(p.problems, diag.Errorf(p.program.Removals[i].Pos, "removed-declared", "%s is removed, but still declared", planned[still[0]]).

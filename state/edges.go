@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/stateref"
 )
 
@@ -14,7 +15,7 @@ func (s *Snapshot) Settle() {
 		return
 	}
 	gone := slices.Collect(maps.Keys(s.removed))
-	index := stateref.NewIndex(gone)
+	index := addrindex.New(gone)
 	s.relink(func(dep stateref.Address) []stateref.Address {
 		if len(index.Select(dep)) == 0 {
 			return nil
@@ -46,7 +47,7 @@ func (s *Snapshot) move(moves []Move) {
 		}
 	}
 	before := s.Addresses()
-	index := stateref.NewIndex(before)
+	index := addrindex.New(before)
 	entries := make(map[stateref.Address]*Entry, len(s.Entries))
 	for a, e := range s.Entries {
 		if dest, ok := to[a]; ok {
@@ -55,7 +56,7 @@ func (s *Snapshot) move(moves []Move) {
 		entries[a] = e
 	}
 	s.Entries = entries
-	after := stateref.NewIndex(s.Addresses())
+	after := addrindex.New(s.Addresses())
 
 	s.relink(func(dep stateref.Address) []stateref.Address {
 		var now []stateref.Address

@@ -71,10 +71,10 @@ func (a *app) withProviders(args int, work func(context.Context, *cli.Command, *
 		if _, err := p.Inspect(ctx); err != nil {
 			return err
 		}
-		if err := work(ctx, cmd, p.Installer()); err != nil {
+		if err := work(ctx, cmd, p.Libraries); err != nil {
 			return err
 		}
-		locked, err := p.Installer().List()
+		locked, err := p.Libraries.List()
 		if err == nil && len(locked) == 0 {
 			a.notef("The project uses no provider that needs installing.")
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -58,7 +59,7 @@ func (a *app) typeSchema(ctx context.Context, cmd *cli.Command, p *project.Proje
 	name := cmd.Args().First()
 	var known []string
 	for _, source := range sources {
-		library, err := p.Libraries().Resolve(ctx, source, "")
+		library, err := p.Libraries.Resolve(ctx, source, "")
 		if err != nil {
 			return err
 		}
@@ -66,10 +67,10 @@ func (a *app) typeSchema(ctx context.Context, cmd *cli.Command, p *project.Proje
 		if err != nil {
 			return err
 		}
-		if name == "" || name == source || name == libraries.SourceType(source) {
+		if name == "" || name == source || name == path.Base(source) {
 			return render.Catalog(a.stdout, library.Info(), catalog, a.style())
 		}
-		known = append(known, libraries.SourceType(source))
+		known = append(known, path.Base(source))
 		for _, kind := range render.NodeKinds() {
 			for _, typ := range catalog.Types(kind) {
 				// Without a kind, a resource wins, since those come first.

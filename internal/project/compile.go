@@ -64,7 +64,7 @@ func (p *Project) ScriptOptions(allowMissingInputs bool) (lang.Options, error) {
 	return lang.Options{
 		Dir:                p.Dir,
 		Stack:              p.Stack.Name,
-		Libraries:          p.resolver,
+		Libraries:          p.Libraries,
 		Inputs:             given,
 		Print:              p.opts.UI.Note,
 		Warn:               func(w error) { p.opts.UI.Warn(diag.From(w)) },

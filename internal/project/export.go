@@ -21,7 +21,7 @@ func (p *Project) HCL(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return hclexport.Export(ctx, program, hclexport.Options{Libraries: p.resolver, Host: p.mirroredHost})
+	return hclexport.Export(ctx, program, hclexport.Options{Libraries: p.Libraries, Host: p.mirroredHost})
 }
 
 // mirroredHost returns the registry under which a mirror files a provider. Unlike

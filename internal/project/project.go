@@ -61,12 +61,13 @@ type UI struct {
 type Project struct {
 	Dir   string // absolute
 	Stack *cfg.Stack
+	// Libraries finds built-in libraries and plugins, and pins the latter.
+	Libraries *install.Installer
 	// Sources holds the text of the program last compiled or read, for diagnostics.
 	Sources map[string]string
 
-	opts     Options
-	resolver *resolver
-	store    *state.Store
+	opts  Options
+	store *state.Store
 }
 
 // Open reads the stack's file, and nothing else yet.
@@ -79,12 +80,12 @@ func Open(o Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Dir: dir, Stack: stack, opts: o, resolver: newResolver(dir, o)}, nil
+	return &Project{Dir: dir, Stack: stack, Libraries: newInstaller(dir, o), opts: o}, nil
 }
 
 // Close ends every provider process and connection.
 func (p *Project) Close() error {
-	return errors.Join(p.resolver.Close(), p.closeStore())
+	return errors.Join(p.Libraries.Close(), p.closeStore())
 }
 
 func (p *Project) closeStore() error {
@@ -100,7 +101,7 @@ func (p *Project) Store(ctx context.Context) (*state.Store, error) {
 	if p.store != nil {
 		return p.store, nil
 	}
-	enc, err := encrypt.New(ctx, encrypt.Config{Type: p.Stack.Encryption.Type, KeyID: p.Stack.Encryption.KeyID})
+	enc, err := encrypt.New(ctx, p.Stack.Encryption)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func (p *Project) Executor(ctx context.Context) (*runtime.Executor, error) {
 
 func (p *Project) statelessExecutor() *runtime.Executor {
 	return &runtime.Executor{
-		Libraries:   p.resolver,
+		Libraries:   p.Libraries,
 		Parallelism: cmp.Or(p.opts.Parallelism, p.Stack.Parallelism),
 		Dir:         p.Dir,
 		KeepGoing:   p.opts.KeepGoing,

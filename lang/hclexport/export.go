@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -112,7 +113,7 @@ func newExporter(ctx context.Context, p *ir.Program, libs libraries.Resolver) (*
 		if err != nil {
 			return nil, err
 		}
-		e.providers[source] = e.names.claim("provider", libraries.SourceType(source))
+		e.providers[source] = e.names.claim("provider", path.Base(source))
 	}
 	e.layOut()
 	return e, nil

@@ -7,14 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
-
-	"github.com/engine/engine/libraries"
 )
 
 // A cache is a folder that any number of runs share. Each package is under
@@ -54,7 +53,7 @@ func (c cache) path(parts ...string) string {
 // cacheName is the start of the names of a release's entries.
 func (r release) cacheName() string {
 	source := sha256.Sum256([]byte(r.source))
-	return fmt.Sprintf("%s_%s_%s_%x", libraries.SourceType(r.source), r.version, r.platform, source[:4])
+	return fmt.Sprintf("%s_%s_%s_%x", path.Base(r.source), r.version, r.platform, source[:4])
 }
 
 // files returns where the package is, once it is installed.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/engine/engine/internal/lockfile"
 	"github.com/engine/engine/internal/testprovider"
 	"github.com/engine/engine/internal/testregistry"
 	"github.com/engine/engine/libraries"
@@ -106,13 +107,13 @@ func (f *fixture) cached(pattern string) []string {
 	return found
 }
 
-func (f *fixture) lockedHashes() []string {
-	all, err := New(f.opts).List()
+func (f *fixture) lockedHashes() (hashes []string) {
+	file, err := lockfile.Read(f.opts.Dir)
 	f.check(err)
-	if len(all) == 0 {
-		return nil
+	for _, provider := range file.Providers {
+		hashes = append(hashes, provider.Hashes...)
 	}
-	return all[0].Hashes
+	return hashes
 }
 
 func (f *fixture) downloads() (n int) {

@@ -29,6 +29,8 @@ const hostPlatform = runtime.GOOS + "_" + runtime.GOARCH
 type Options struct {
 	// Dir is the project folder. It holds the lock file, and providers run in it.
 	Dir string
+	// Builtin lists the libraries that are served as builtin/NAME. Scripts need std.
+	Builtin []libraries.Library
 	// CacheDir holds packages and schemas. The default is in the user's cache folder.
 	CacheDir string
 	// PluginPath lists filesystem mirrors. If there are any, nothing is downloaded.
@@ -39,7 +41,8 @@ type Options struct {
 	Reattach string
 	// Upgrade chooses the newest allowed versions, whatever is locked.
 	Upgrade bool
-	// LogLevel and Log are those of [plugin.Options].
+	// Log takes what providers log at LogLevel or above: trace, debug, info, warn or
+	// error. Without a level they log nothing.
 	LogLevel string
 	Log      io.Writer
 	// Progress and Warn are optional, and may be called concurrently.
@@ -74,9 +77,11 @@ type Progress struct {
 // all the constraints. That one is now locked, so starting over will succeed.
 var ErrRelocked = errors.New("run the command again")
 
-// An Installer is a [libraries.Resolver] for plugins. It is safe for concurrent use.
+// An Installer is a [libraries.Resolver] for plugins and built-in libraries. It is
+// safe for concurrent use.
 type Installer struct {
 	opts     Options
+	builtin  libraries.Resolver
 	cache    cache
 	origin   origin
 	attached map[string]*plugin.Library
@@ -97,7 +102,7 @@ type slot struct {
 
 // New returns an Installer. It touches nothing until a provider is needed.
 func New(opts Options) *Installer {
-	in := &Installer{opts: opts, cache: newCache(opts.CacheDir), slots: map[string]*slot{}}
+	in := &Installer{opts: opts, builtin: libraries.NewSet(opts.Builtin...), cache: newCache(opts.CacheDir), slots: map[string]*slot{}}
 	var originErr, attachErr error
 	in.origin, originErr = newOrigin(opts, in.warnf)
 	in.attached, attachErr = plugin.Reattach(opts.Reattach)
@@ -123,14 +128,14 @@ func (in *Installer) warnf(format string, args ...any) {
 // that the constraint allows.
 func (in *Installer) Resolve(ctx context.Context, source, constraint string) (libraries.Library, error) {
 	source, err := libraries.CanonicalSource(source)
+	if strings.HasPrefix(source, "builtin/") {
+		return in.builtin.Resolve(ctx, source, constraint)
+	}
 	if err = errors.Join(err, in.setupErr); err != nil {
 		return nil, err
 	}
 	if library := in.attached[source]; library != nil {
 		return library, nil
-	}
-	if strings.HasPrefix(source, "builtin/") {
-		return nil, fmt.Errorf("this engine was built without the library %s", source)
 	}
 	wanted, err := parseConstraints(constraint)
 	if err != nil {

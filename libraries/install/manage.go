@@ -12,19 +12,13 @@ import (
 	"github.com/engine/engine/libraries"
 )
 
-// Locked is one provider in the lock file.
-type Locked struct {
-	Source, Version string
-	Hashes          []string
-}
-
-// List returns the locked providers, by source.
-func (in *Installer) List() ([]Locked, error) {
+// List returns the source and version of each locked provider, by source.
+func (in *Installer) List() ([]libraries.Info, error) {
 	file, err := lockfile.Read(in.opts.Dir)
 	if err != nil {
 		return nil, err
 	}
-	var all []Locked
+	var all []libraries.Info
 	for _, source := range slices.Sorted(maps.Keys(file.Providers)) {
 		if canonical, _ := libraries.CanonicalSource(source); canonical != source || source == "" {
 			return nil, lockfile.Damaged(diag.Pos{}, fmt.Sprintf("%q is not a provider's source", source))
@@ -33,7 +27,7 @@ func (in *Installer) List() ([]Locked, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, Locked{source, p.Version, p.Hashes})
+		all = append(all, libraries.Info{Source: source, Version: p.Version})
 	}
 	return all, nil
 }
@@ -63,16 +57,19 @@ func (in *Installer) eachOffer(ctx context.Context, platforms []string, visit fu
 	if err != nil {
 		return err
 	}
-	for _, locked := range all {
+	for _, provider := range all {
+		p, err := in.locked(provider.Source)
+		if err != nil {
+			return err
+		}
 		for _, platform := range platforms {
-			r := release{locked.Source, locked.Version, platform}
+			r := release{provider.Source, p.Version, platform}
 			o, err := in.findOffer(ctx, r)
 			if err != nil {
 				return err
 			}
 			// A lock need not know other platforms yet, unless it holds their signed hashes.
-			signed := slices.ContainsFunc(o.siblings, func(h string) bool { return slices.Contains(locked.Hashes, h) })
-			p := pin{Provider: lockfile.Provider{Version: locked.Version, Hashes: locked.Hashes}}
+			signed := slices.ContainsFunc(o.siblings, func(h string) bool { return slices.Contains(p.Hashes, h) })
 			p.open = in.opts.Upgrade || platform != hostPlatform && !signed
 			if err := visit(r, o, p); err != nil {
 				return err

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/engine/engine/internal/registry"
-	"github.com/engine/engine/libraries"
 )
 
 // A release is one package: a provider's version for a platform.
@@ -19,7 +19,7 @@ func (r release) String() string {
 }
 
 func (r release) executablePrefix() string {
-	return "terraform-provider-" + libraries.SourceType(r.source)
+	return "terraform-provider-" + path.Base(r.source)
 }
 
 // archiveName is the package's name in a packed mirror.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"sync"
 
 	"github.com/engine/engine/libraries"
@@ -147,7 +148,7 @@ func (l *Library) start(ctx context.Context) (proc *process.Process, err error) 
 		proc, err = process.Attach(to.Addr.Network, to.Addr.String, to.ProtocolVersion)
 	} else {
 		proc, err = process.Start(ctx, process.Options{
-			Type: libraries.SourceType(l.opts.Info.Source), Path: l.opts.Path, Dir: l.opts.Dir,
+			Type: path.Base(l.opts.Info.Source), Path: l.opts.Path, Dir: l.opts.Dir,
 			LogLevel: l.opts.LogLevel, Log: l.opts.Log,
 		})
 	}

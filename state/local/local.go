@@ -5,7 +5,6 @@
 package local
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/engine/engine/state"
+	"github.com/engine/engine/state/internal/fileurl"
 )
 
 func init() { state.RegisterBackend("file", open) }
@@ -30,27 +30,11 @@ type backend struct{ dir, url string }
 func New(dir string) state.Backend { return &backend{dir, "file:" + filepath.ToSlash(dir)} }
 
 func open(_ context.Context, u *url.URL, stack, dir string) (state.Backend, error) {
-	path, err := Path(u, dir)
+	path, err := fileurl.Path(u, dir)
 	if err != nil {
 		return nil, err
 	}
 	return &backend{filepath.Join(path, stack), u.String()}, nil
-}
-
-// Path returns the place that a file URL names. A relative one starts from dir.
-func Path(u *url.URL, dir string) (string, error) {
-	path, err := url.PathUnescape(u.Opaque)
-	path = cmp.Or(path, u.Path)
-	if err != nil || path == "" || u.Host != "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return "", errors.New("bad state URL: write file:RELATIVE/PATH or file:///ABSOLUTE/PATH, with %, ? and # percent-encoded")
-	}
-	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
-		path = drive
-	}
-	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	return path, nil
 }
 
 func (b *backend) String() string { return b.url }

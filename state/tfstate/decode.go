@@ -23,7 +23,7 @@ import (
 // it: Terraform's, OpenTofu's or the result of [state.Export]. The first two keep
 // their lineage and serial, and have no stack's name.
 func Decode(data []byte) (*state.Snapshot, error) {
-	if encrypt.IsSealed(data) {
+	if encrypt.KindOf(data) != "" {
 		return nil, errors.New("this is one of the engine's own files, not a state in JSON: use the output of `engine state pull`")
 	}
 	// Not textfile.Decode, whose size limit is for source files.

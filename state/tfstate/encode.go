@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
@@ -74,7 +75,7 @@ func Encode(s *state.Snapshot) ([]byte, []Loss, error) {
 type encoder struct {
 	snap      *state.Snapshot // only what Terraform can hold
 	addresses []stateref.Address
-	index     *stateref.Index
+	index     *addrindex.Index
 	resolved  map[stateref.Address][]string
 	losses    []Loss
 }
@@ -94,7 +95,7 @@ func newEncoder(s *state.Snapshot) *encoder {
 	}
 	e.snap.Settle() // keeps the order that passed through what is left out
 	e.addresses = e.snap.Addresses()
-	e.index = stateref.NewIndex(e.addresses)
+	e.index = addrindex.New(e.addresses)
 	return e
 }
 

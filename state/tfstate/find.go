@@ -13,7 +13,8 @@ import (
 	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/state/internal/bucket"
-	"github.com/engine/engine/state/local"
+	"github.com/engine/engine/state/internal/fileurl"
+	_ "github.com/engine/engine/state/local"    // registers file:
 	_ "github.com/engine/engine/state/postgres" // registers postgres:
 	_ "github.com/engine/engine/state/s3"       // registers s3:
 )
@@ -49,7 +50,7 @@ func (f Finder) Find(ctx context.Context, rawURL, stack string) (*state.Snapshot
 	case "http", "https":
 		return decodeFound(fetch(ctx, u, stack))
 	case "file":
-		place, err := local.Path(u, f.Dir)
+		place, err := fileurl.Path(u, f.Dir)
 		if err != nil {
 			return nil, err
 		}

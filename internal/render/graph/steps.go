@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/internal/render/review"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime"
@@ -52,7 +53,7 @@ func OfState(s *state.Snapshot) Graph {
 			addresses, objects = append(addresses, a), append(objects, o)
 		}
 	}
-	index, joins := stateref.NewIndex(addresses), map[stateref.Address]int{}
+	index, joins := addrindex.New(addresses), map[stateref.Address]int{}
 	for id, o := range objects {
 		for _, selector := range o.Dependencies {
 			if _, ok := joins[selector]; !ok {

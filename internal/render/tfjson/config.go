@@ -1,10 +1,10 @@
 package tfjson
 
 import (
+	"path"
 	"slices"
 
 	"github.com/engine/engine/lang/ir"
-	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 )
@@ -91,16 +91,16 @@ func newConfiguration(p *ir.Program, w writer, shown map[ir.NodeID]shownStep) *c
 
 func providerKey(pr *ir.Provider) string {
 	if pr.Alias == ir.DefaultAlias {
-		return libraries.SourceType(pr.Library.Source)
+		return path.Base(pr.Library.Source)
 	}
-	return libraries.SourceType(pr.Library.Source) + "." + pr.Alias
+	return path.Base(pr.Library.Source) + "." + pr.Alias
 }
 
 // provider masks every constant but the region, which cost tools need: a plan
 // does not hold the schema that says which are credentials.
 func (b *configBuilder) provider(pr *ir.Provider) providerConfig {
 	c := providerConfig{
-		Name: libraries.SourceType(pr.Library.Source), FullName: providerName(pr.Library.Source),
+		Name: path.Base(pr.Library.Source), FullName: providerName(pr.Library.Source),
 		Version: pr.Library.Version, Expressions: map[string]*expression{},
 	}
 	if pr.Alias != ir.DefaultAlias {

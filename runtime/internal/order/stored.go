@@ -3,6 +3,7 @@ package order
 import (
 	"slices"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 )
@@ -36,7 +37,7 @@ func NewStored(s *state.Snapshot) *Stored {
 		}
 	}
 	g.uses.add(len(g.Slots))
-	index, joins := stateref.NewIndex(addresses), map[stateref.Address]int32{}
+	index, joins := addrindex.New(addresses), map[stateref.Address]int32{}
 	for i, o := range objects {
 		for _, dep := range o.Dependencies {
 			members := index.Select(dep)
