@@ -70,6 +70,21 @@ func TestEveryFormatGivesTheSameValues(t *testing.T) {
 	}
 }
 
+func TestYAMLKeepsAnchorsAndStandardTags(t *testing.T) {
+	dir := folder(t, map[string]string{"v.yaml": "base: &base {a: !!str 1, b: !!float 2}\nx: !!map {<<: *base, c: '!quoted'}"})
+	got := valueOf(t, InputOptions{Dir: dir, VarFiles: []string{"v.yaml"}}, "x", "any")
+	if want := `{"a":"1","b":2,"c":"!quoted"}`; got != want {
+		t.Errorf("x = %s, want %s", got, want)
+	}
+}
+
+func TestNoDirMeansTheWorkingFolder(t *testing.T) {
+	t.Chdir(folder(t, map[string]string{"terraform.tfvars": "x = 1"}))
+	if got := valueOf(t, InputOptions{Terraform: true}, "x", "number"); got != "1" {
+		t.Errorf("x = %s, want 1", got)
+	}
+}
+
 func TestTextTakesTheInputsType(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a=b,[c]", "string", `"a=b,[c]"`},
@@ -126,6 +141,11 @@ func TestBadVarFilesNameThePlace(t *testing.T) {
 		"bare.json":    {`{"x": hunter2}`, "bare.json:1:7"},
 		"list.yaml":    {"- hunter2", "must be a mapping"},
 		"several.yaml": {"x: 1\n---\nx: 2", "more than one document"},
+		"alias.yaml":   {"x: *hunter2", "starts with * and names no anchor"},
+		"anchor.yaml":  {"x: &hunter2", "anchor.yaml:1:4: this is not a valid YAML var file: this anchor has no value"},
+		"tag.yaml":     {"y: 1\nx: [!hunter2 ]", "tag.yaml:2:5: this is not a valid YAML var file: this tag is not known"},
+		"misfit.yaml":  {"x: !!int hunter2", "does not fit its value"},
+		"braces.yaml":  {"x: {{hunter2}}", "a key must be text"},
 		"nan.toml":     {"x = nan", "nan.toml:1:1: bad value"},
 		"nbsp.toml":    {"y = 1\nx =\u00a01", "nbsp.toml:2: this line holds a no-break space"},
 		"curly.tfvars": {"x = “a”", "curly.tfvars:1: this line holds curly quotes"},
