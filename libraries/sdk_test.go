@@ -220,6 +220,36 @@ func TestSchemaVersions(t *testing.T) {
 	contains(t, stack.Try(box(`name="a"`)), "no Migrator to bring it to 3")
 }
 
+func TestStoredAttributesMayBeDroppedAtAnyDepth(t *testing.T) {
+	var got struct {
+		One, None *port
+		List      []port
+		Map       map[string]struct{ Inner port }
+	}
+	old := libraries.OldState{Attributes: []byte(`{"gone": 0, "one": {"number": 1, "gone": 0}, "none": null,
+		"list": [{"number": 2, "gone": 0}], "map": {"gone": {"gone": 0, "inner": {"number": 3, "protocol": "udp", "gone": 0}}}}`)}
+	if err := old.Decode(&got); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, []any{*got.One, got.None, got.List, got.Map}, "[{1 tcp} <nil> [{2 tcp}] map[gone:{{3 udp}}]]")
+
+	old.Attributes = []byte(`{"list": {"number": 2}}`)
+	contains(t, old.Decode(&got), "the stored value is not a list of object")
+}
+
+func TestEmbeddedFieldsCanBeLeftOut(t *testing.T) {
+	type settings struct {
+		port       `engine:"-"`
+		*boxInputs `engine:"-"`
+		boxOutputs
+	}
+	catalog, err := libraries.New[settings]("names", "1.0.0").Catalog(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, catalog.Config().Names(), "[id key]")
+}
+
 func dataSource[In any]() libraries.Member {
 	return libraries.MakeDataSource("x", func(context.Context, libraries.NoConfig, In) (struct{}, error) {
 		return struct{}{}, errors.ErrUnsupported
@@ -238,6 +268,9 @@ func TestBadDefinitions(t *testing.T) {
 		"it takes the config":                {libraries.MakeResource("box", &boxes{})},
 		`unknown option "secret"`: {dataSource[struct {
 			A string `engine:",secret"`
+		}]()},
+		"with a tag, which would have no effect": {dataSource[struct {
+			port `engine:",sensitive"`
 		}]()},
 		"bad default": {dataSource[struct {
 			A uint8 `default:"300"`

@@ -1,11 +1,9 @@
 package libraries
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 
@@ -163,27 +161,4 @@ func unmarshalObject(data []byte, parts ...*bind.Struct) (cty.Value, error) {
 func configAs[C any](config any) C {
 	c, _ := config.(C)
 	return c
-}
-
-// A taskBinding is the binding of a data source or an action.
-type taskBinding interface {
-	nodeBinding
-	run(ctx context.Context, config any, args cty.Value, log io.Writer) (cty.Value, error)
-}
-
-type typedTask[C, In, Out any] struct {
-	*shape[In, Out]
-	call func(context.Context, C, In, io.Writer) (Out, error)
-}
-
-func (t *typedTask[C, In, Out]) run(ctx context.Context, config any, args cty.Value, log io.Writer) (cty.Value, error) {
-	in, err := t.checkedInputs(args)
-	if err != nil {
-		return cty.NilVal, err
-	}
-	out, err := t.call(ctx, configAs[C](config), in, log)
-	if err != nil {
-		return cty.NilVal, err
-	}
-	return t.result(args, out), nil
 }

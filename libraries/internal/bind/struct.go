@@ -48,14 +48,12 @@ func structFor(t reflect.Type, outer []reflect.Type) (*Struct, error) {
 	if slices.Contains(outer, t) {
 		return nil, fmt.Errorf("%s contains itself", t)
 	}
+	fields, err := attributeFields(t)
+	if err != nil {
+		return nil, err
+	}
 	s := &Struct{}
-	for _, sf := range reflect.VisibleFields(t) {
-		if sf.Anonymous && sf.Type.Kind() == reflect.Pointer {
-			return nil, fmt.Errorf("%s embeds the pointer %s: embed the struct itself", t, sf.Type)
-		}
-		if !sf.IsExported() || sf.Anonymous && sf.Type.Kind() == reflect.Struct || sf.Tag.Get("engine") == "-" {
-			continue
-		}
+	for _, sf := range fields {
 		f, err := fieldFor(sf, append(outer, t))
 		if err == nil && s.Field(f.Name) != nil {
 			err = fmt.Errorf("another field is also named %q", f.Name)
@@ -66,6 +64,28 @@ func structFor(t reflect.Type, outer []reflect.Type) (*Struct, error) {
 		s.Fields = append(s.Fields, f)
 	}
 	return s, nil
+}
+
+// attributeFields lists the fields of t that are attributes, with those of the
+// structs that it embeds.
+func attributeFields(t reflect.Type) (fields []reflect.StructField, err error) {
+	var skipped []int // the path of the last field tagged "-", whose own fields follow it
+	for _, sf := range reflect.VisibleFields(t) {
+		switch kind, tag := sf.Type.Kind(), sf.Tag.Get("engine"); {
+		case skipped != nil && len(sf.Index) > len(skipped) && slices.Equal(sf.Index[:len(skipped)], skipped):
+		case tag == "-":
+			skipped = sf.Index
+		case sf.Anonymous && kind == reflect.Pointer:
+			return nil, fmt.Errorf("%s embeds the pointer %s: embed the struct itself", t, sf.Type)
+		case sf.Anonymous && kind == reflect.Struct:
+			if tag != "" || sf.Tag.Get("default") != "" {
+				return nil, fmt.Errorf("%s embeds %s with a tag, which would have no effect: tag its fields, or give it a field name", t, sf.Type)
+			}
+		case sf.IsExported():
+			fields = append(fields, sf)
+		}
+	}
+	return fields, nil
 }
 
 func fieldFor(sf reflect.StructField, outer []reflect.Type) (f *Field, err error) {

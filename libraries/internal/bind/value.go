@@ -63,8 +63,8 @@ func (s *Struct) fill(object cty.Value) cty.Value {
 	return typecheck.MapElements(object, func(name, v cty.Value) cty.Value { return s.Field(name.AsString()).Fill(v) })
 }
 
-// Unmarshal adds the fields of a stored object to attrs. A field that is missing
-// takes its default, and a stored attribute that is no field is ignored.
+// Unmarshal adds the fields of a stored object to attrs. At every depth, a field that
+// is missing takes its default, and a stored attribute that is no field is ignored.
 func (s *Struct) Unmarshal(stored map[string]json.RawMessage, attrs map[string]cty.Value) error {
 	for _, f := range s.Fields {
 		v, err := f.codec.unmarshal(stored[f.Name])
@@ -84,6 +84,37 @@ func (c *codec) unmarshal(data json.RawMessage) (cty.Value, error) {
 		var text string
 		err := json.Unmarshal(data, &text)
 		return cty.StringVal(text), err
+	case c.object != nil:
+		data = c.prune(data)
 	}
 	return ctyjson.Unmarshal(data, c.ty)
+}
+
+// prune drops the stored attributes that are no longer fields. It leaves data of
+// the wrong shape for the decoder to refuse.
+func (c *codec) prune(data json.RawMessage) json.RawMessage {
+	var items []json.RawMessage
+	var named map[string]json.RawMessage
+	switch kind := c.goType.Kind(); {
+	case c.object == nil:
+	case kind == reflect.Pointer:
+		return c.elem.prune(data)
+	case kind == reflect.Slice && json.Unmarshal(data, &items) == nil:
+		for i, item := range items {
+			items[i] = c.elem.prune(item)
+		}
+		data, _ = json.Marshal(items)
+	case kind != reflect.Slice && json.Unmarshal(data, &named) == nil:
+		for name, item := range named {
+			if kind == reflect.Map {
+				named[name] = c.elem.prune(item)
+			} else if f := c.object.Field(name); f != nil {
+				named[name] = f.codec.prune(item)
+			} else {
+				delete(named, name)
+			}
+		}
+		data, _ = json.Marshal(named)
+	}
+	return data
 }
