@@ -121,6 +121,8 @@ linters:
             - "${base-path}/typecheck/**"
             - "${base-path}/stateref/**"
             - "${base-path}/encrypt/**"
+            - "${base-path}/diagnostics/**"
+            - "${base-path}/internal/addrindex/**"
             - "${base-path}/internal/diag/**"
             - "${base-path}/internal/textfile/**"
             - "${base-path}/internal/inputs/**"

@@ -1,5 +1,7 @@
 // Package diag describes problems that a person must fix, with their places in
 // the source. A [*Diagnostic] and a [List] are both errors; [From] recovers them.
+//
+// Package diagnostics makes these types public, so their fields and methods stay.
 package diag
 
 import (

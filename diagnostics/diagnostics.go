@@ -1,0 +1,36 @@
+// Package diagnostics gives a program that embeds the engine the place, code and
+// hint of each problem that an error holds. Start with [From].
+package diagnostics
+
+import "github.com/engine/engine/internal/diag"
+
+// A Diagnostic is one error or warning. It holds no secret, and has these fields:
+//
+//	Warning bool
+//	Code    string  // stable, such as "unknown-input"; it may be empty
+//	Summary string
+//	Detail  string
+//	Hint    string  // the next step
+//	Address string  // the node concerned
+//	Pos     Pos
+//	Related []Note
+//	Stack   []Frame // outermost call first
+//	Cause   error
+type Diagnostic = diag.Diagnostic
+
+// A List is a slice of *[Diagnostic], as in the warnings of a plan or an apply.
+type List = diag.List
+
+// A Pos is a place: File, relative to the project, and Line and Col, which start
+// at 1. Those that are not known are zero.
+type Pos = diag.Pos
+
+// A Note is the Pos and Text of another place that a problem involves.
+type Note = diag.Note
+
+// A Frame is the Func and Pos of one call in the user's code.
+type Frame = diag.Frame
+
+// From returns every problem in an error as the engine returned it, or nil for nil.
+// An error of any other kind becomes one Diagnostic with a Summary and a Cause.
+func From(err error) List { return diag.From(err) }
