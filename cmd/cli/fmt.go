@@ -92,15 +92,9 @@ func formatFile(path string, write bool) (changed bool, err error) {
 	if changed = err == nil && formatted != text; !changed || !write {
 		return changed, err
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
-		return true, err
-	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return true, err
 	}
-	if err := safefile.Write(path, []byte(formatted)); err != nil {
-		return true, err
-	}
-	return true, os.Chmod(path, info.Mode())
+	return true, safefile.WriteMode(path, []byte(formatted), info.Mode())
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -112,9 +111,8 @@ func Update(dir string, change func(*File)) error {
 	if err != nil || bytes.Equal(before, after) {
 		return err
 	}
-	path := filepath.Join(dir, Name)
-	if err := safefile.Write(path, append([]byte(header), after...)); err != nil {
+	if err := safefile.WriteMode(filepath.Join(dir, Name), append([]byte(header), after...), 0o644); err != nil {
 		return fmt.Errorf("cannot write %s: %w", Name, err)
 	}
-	return os.Chmod(path, 0o644)
+	return nil
 }

@@ -1,9 +1,10 @@
-// Package safefile replaces private files so that a crash leaves the old content
-// or the new, never a mixture.
+// Package safefile replaces files so that a crash leaves the old content or the
+// new, never a mixture.
 package safefile
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,11 +15,16 @@ import (
 // TempPattern matches the names of the files that a killed [Write] leaves behind.
 const TempPattern = ".tmp-*"
 
+const private = 0o600 // what os.CreateTemp gives
+
 // Write durably replaces path with data, readable by its owner only. It follows a
 // symbolic link, and writes to a device or pipe in place.
-func Write(path string, data []byte) error {
+func Write(path string, data []byte) error { return WriteMode(path, data, private) }
+
+// WriteMode is [Write] for a file that is not private.
+func WriteMode(path string, data []byte, mode fs.FileMode) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o600)
+		return os.WriteFile(path, data, mode)
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -27,6 +33,9 @@ func Write(path string, data []byte) error {
 	f, err := os.CreateTemp(dir, TempPattern)
 	if err != nil {
 		return &os.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
+	}
+	if mode != private {
+		_ = f.Chmod(mode) // some file systems have no modes, and the file is only stricter for it
 	}
 	if _, err = f.Write(data); err == nil {
 		err = f.Sync()
