@@ -27,16 +27,6 @@ type app struct {
 	project *project.Project
 }
 
-// withArgs makes an action that takes least to most arguments.
-func withArgs(least, most int, action cli.ActionFunc) cli.ActionFunc {
-	return func(ctx context.Context, cmd *cli.Command) error {
-		if err := checkArgs(cmd, least, most); err != nil {
-			return err
-		}
-		return action(ctx, cmd)
-	}
-}
-
 // inProject is [withArgs] for an action on the project that the common flags name.
 func (a *app) inProject(least, most int, action func(context.Context, *cli.Command, *project.Project) error) cli.ActionFunc {
 	return withArgs(least, most, func(ctx context.Context, cmd *cli.Command) (err error) {
@@ -110,6 +100,13 @@ func (a *app) printf(format string, args ...any) {
 // notef writes to standard error what is neither a result nor a problem.
 func (a *app) notef(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, render.CleanLines(fmt.Sprintf(format, args...)))
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func parseAddresses(texts []string) ([]stateref.Address, error) {

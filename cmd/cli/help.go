@@ -1,15 +1,10 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
-
-	"github.com/engine/engine/internal/diag"
 )
 
 const helpTemplate = `{{.Usage}}
@@ -67,78 +62,6 @@ func flagHelp(flags []cli.Flag) string {
 		}
 	}
 	return b.String()
-}
-
-// chooseCommand is the action of a command that only groups others.
-func chooseCommand(_ context.Context, cmd *cli.Command) error {
-	if !cmd.Args().Present() {
-		cli.HelpPrinter(cmd.Root().ErrWriter, helpTemplate, cmd)
-		return exitFailed
-	}
-	name := cmd.Args().First()
-	var names []string
-	for _, sub := range cmd.VisibleCommands() {
-		names = append(names, sub.Name)
-	}
-	d := usageError(cmd, "%s has no command %q", cmd.FullName(), name)
-	if name == "init" {
-		d.Hint = "No init step is needed: `engine plan` fetches what it lacks. `engine new` starts a project."
-	} else if near := diag.Suggest(name, names); near != "" {
-		d.Hint = near
-	}
-	return d
-}
-
-func flagError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
-	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: ")
-	if !unknown {
-		return usageError(cmd, "%v", err)
-	}
-	var names []string
-	for _, f := range append(commonFlags(), cmd.VisibleFlags()...) {
-		names = append(names, "-"+f.Names()[0])
-	}
-	d := usageError(cmd, "%s has no flag %s", cmd.FullName(), name)
-	if near := diag.Suggest(name, names); near != "" {
-		d.Hint = near
-	}
-	return d
-}
-
-func usageError(cmd *cli.Command, format string, args ...any) *diag.Diagnostic {
-	return diag.Errorf(diag.Pos{}, "usage", format, args...).WithHint("See `%s -help`.", cmd.FullName())
-}
-
-// many is the upper bound of a command that takes any number of arguments.
-const many = 1 << 30
-
-// checkArgs refuses a number of arguments outside least to most.
-func checkArgs(cmd *cli.Command, least, most int) error {
-	switch n := cmd.NArg(); {
-	case n > most && most == 0:
-		return usageError(cmd, "%s takes no arguments", cmd.FullName())
-	case n > most || n < least:
-		return usageError(cmd, "%s takes %s, but got %s", cmd.FullName(), cmd.ArgsUsage, plural(n, "argument"))
-	}
-	return nil
-}
-
-// checkSwitches refuses -auto-approve=$UNSET, which the parser would take for true.
-func checkSwitches(_ context.Context, cmd *cli.Command) error {
-	for _, f := range cmd.Flags {
-		empty := "-" + f.Names()[0] + "="
-		if _, ok := f.(*cli.BoolFlag); ok && (slices.Contains(os.Args, empty) || slices.Contains(os.Args, "-"+empty)) {
-			return usageError(cmd, "%s needs true or false after the =", empty)
-		}
-	}
-	return nil
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func configureCompletion(cmd *cli.Command) {

@@ -70,16 +70,11 @@ func (a *app) typeSchema(ctx context.Context, cmd *cli.Command, p *project.Proje
 		if name == "" || name == source || name == path.Base(source) {
 			return render.Catalog(a.stdout, library.Info(), catalog, a.style())
 		}
-		known = append(known, path.Base(source))
-		for _, kind := range render.NodeKinds() {
-			for _, typ := range catalog.Types(kind) {
-				// Without a kind, a resource wins, since those come first.
-				if name == typ || name == string(kind)+"."+typ {
-					return a.showSchema(library.Info(), catalog, kind, typ)
-				}
-				known = append(known, strings.TrimPrefix(string(kind)+"."+typ, "resource."))
-			}
+		kind, typ, others := findType(catalog, name)
+		if typ != "" {
+			return a.showSchema(library.Info(), catalog, kind, typ)
 		}
+		known = append(append(known, path.Base(source)), others...)
 	}
 	if len(sources) == 0 {
 		return problems
@@ -87,6 +82,21 @@ func (a *app) typeSchema(ctx context.Context, cmd *cli.Command, p *project.Proje
 	d := diag.Errorf(diag.Pos{}, "unknown-type", "there is no type %q in %s", name, strings.Join(sources, ", "))
 	d.Hint = strings.TrimSpace(diag.Suggest(name, known) + " To look in another provider, add -provider SOURCE.")
 	return append(diag.From(problems), d)
+}
+
+// findType returns the type that name stands for or, if there is none, the names
+// that it could have been.
+func findType(catalog libraries.Catalog, name string) (_ stateref.Kind, _ string, others []string) {
+	for _, kind := range render.NodeKinds() {
+		for _, typ := range catalog.Types(kind) {
+			// Without a kind, a resource wins, since those come first.
+			if name == typ || name == string(kind)+"."+typ {
+				return kind, typ, nil
+			}
+			others = append(others, strings.TrimPrefix(string(kind)+"."+typ, "resource."))
+		}
+	}
+	return "", "", others
 }
 
 func (a *app) showSchema(library libraries.Info, catalog libraries.Catalog, kind stateref.Kind, typ string) error {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
+	"unicode"
 
 	"golang.org/x/term"
 
@@ -86,11 +86,12 @@ func readLine() (string, error) {
 	}
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:@+-]+$`)
-
 // shellWord quotes text for a command that the user may copy.
 func shellWord(text string) string {
-	if plainWord.MatchString(text) {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_./:@+-", r)
+	}
+	if text != "" && !strings.ContainsFunc(text, special) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

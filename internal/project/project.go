@@ -4,27 +4,17 @@
 package project
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/engine/engine/cfg"
-	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/libraries/install"
 	"github.com/engine/engine/runtime"
 	"github.com/engine/engine/state"
-
-	// These register their URL schemes and encrypter types.
-	_ "github.com/engine/engine/encrypt/awskms"
-	_ "github.com/engine/engine/state/local"
-	_ "github.com/engine/engine/state/postgres"
-	_ "github.com/engine/engine/state/s3"
 )
 
 // Options are what the command line says about a project.
@@ -86,41 +76,4 @@ func Open(o Options) (*Project, error) {
 // Close ends every provider process and connection.
 func (p *Project) Close() error {
 	return errors.Join(p.Libraries.Close(), p.closeStore())
-}
-
-func (p *Project) closeStore() error {
-	store := p.store
-	if p.store = nil; store == nil {
-		return nil
-	}
-	return store.Backend.Close()
-}
-
-// Store returns the stack's state with its encrypter. It reaches no server yet.
-func (p *Project) Store(ctx context.Context) (*state.Store, error) {
-	if p.store != nil {
-		return p.store, nil
-	}
-	enc, err := encrypt.New(ctx, p.Stack.Encryption)
-	if err != nil {
-		return nil, err
-	}
-	backend, err := state.OpenBackend(ctx, cmp.Or(p.Stack.StateURL, os.Getenv("ENGINE_STATE")), p.Stack.Name, p.Dir)
-	if err != nil {
-		return nil, err
-	}
-	p.store = &state.Store{
-		Backend: backend, Encrypter: enc, Stack: p.Stack.Name, LockTimeout: p.opts.LockTimeout, RecoveryDir: p.Dir,
-		Waiting: func(h state.Holder) { p.opts.UI.Note("Waiting for the lock held by " + h.String()) },
-	}
-	return p.store, nil
-}
-
-// State reads the stack's current state, without a lock.
-func (p *Project) State(ctx context.Context) (*state.Snapshot, error) {
-	store, err := p.Store(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return store.Read(ctx)
 }

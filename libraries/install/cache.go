@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -72,7 +71,7 @@ func (c cache) find(r release, hashes []string) *installed {
 			continue
 		}
 		pkg := c.load(r, c.path("providers", entry.Name()))
-		if pkg != nil && (slices.Contains(hashes, pkg.contentHash) || slices.Contains(hashes, pkg.archiveHash)) {
+		if pkg != nil && pkg.hasOneOf(hashes) {
 			return pkg
 		}
 	}

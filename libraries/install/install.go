@@ -42,7 +42,7 @@ type Options struct {
 	// Upgrade chooses the newest allowed versions, whatever is locked.
 	Upgrade bool
 	// Log takes what providers log at LogLevel or above: trace, debug, info, warn or
-	// error. Without a level they log nothing.
+	// error. It may hold secrets. Without a level there are no logs.
 	LogLevel string
 	Log      io.Writer
 	// Progress and Warn are optional, and may be called concurrently.
@@ -177,7 +177,7 @@ func (in *Installer) fill(ctx context.Context, s *slot, source string, wanted co
 	if err != nil {
 		return err
 	}
-	if !pin.covers(pkg) || pin.unsaved {
+	if !pkg.hasOneOf(pin.Hashes) || pin.unsaved {
 		if err := in.lock(pkg, pin.Hashes); err != nil {
 			in.warnf("provider %s is not locked: %v", source, err)
 		}

@@ -17,13 +17,8 @@ type pin struct {
 	open    bool // a package with other hashes is accepted too
 }
 
-// covers reports whether the package has a trusted hash.
-func (p pin) covers(pkg *installed) bool {
-	return slices.Contains(p.Hashes, pkg.contentHash) || slices.Contains(p.Hashes, pkg.archiveHash)
-}
-
 func (p pin) check(pkg *installed) error {
-	if p.open || len(p.Hashes) == 0 || p.covers(pkg) {
+	if p.open || len(p.Hashes) == 0 || pkg.hasOneOf(p.Hashes) {
 		return nil
 	}
 	file := lockfile.Name

@@ -183,8 +183,7 @@ func (l *lock) Append(ctx context.Context, segment []byte) error {
 }
 
 func (l *lock) Archive(ctx context.Context, revision string, snapshot []byte) error {
-	return l.write(ctx, len(snapshot), `format = format`,
-		storeSnapshot, revision, snapshot)
+	return l.write(ctx, len(snapshot), `format = format`, storeSnapshot, revision, snapshot)
 }
 
 func (l *lock) Prune(ctx context.Context, revisions []string) error {

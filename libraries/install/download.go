@@ -1,0 +1,62 @@
+package install
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+)
+
+// downloadTo saves the offered archive, and returns its hash.
+func downloadTo(ctx context.Context, path string, o *offer, m *meter) (string, error) {
+	reply, err := o.service.Get(ctx, o.url)
+	if err != nil {
+		return "", err
+	}
+	defer reply.Body.Close()
+	if m.Total = reply.ContentLength; m.Total > maxArchiveBytes {
+		return "", errArchiveTooLarge
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return "", err
+	}
+	m.send()
+	hash := sha256.New()
+	n, err := io.Copy(io.MultiWriter(file, hash, m), io.LimitReader(reply.Body, maxArchiveBytes+1))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", fmt.Errorf("the download was cut off after %d bytes: %w", n, err)
+	}
+	if n > maxArchiveBytes {
+		return "", errArchiveTooLarge
+	}
+	return fmt.Sprintf("zh:%x", hash.Sum(nil)), nil
+}
+
+// A meter counts the bytes written to it, and reports a few times a second.
+type meter struct {
+	Progress
+	report func(Progress)
+	last   time.Time
+}
+
+func (m *meter) Write(p []byte) (int, error) {
+	if m.Bytes += int64(len(p)); time.Since(m.last) > 100*time.Millisecond {
+		m.send()
+	}
+	return len(p), nil
+}
+
+func (m *meter) send() {
+	if m.last = time.Now(); m.report != nil {
+		m.report(m.Progress)
+	}
+}
+
+func (m *meter) finish(err error) {
+	m.Done, m.Failed = true, err != nil
+	m.send()
+}
