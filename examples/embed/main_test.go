@@ -51,8 +51,8 @@ std.resource.file("motd", path="motd.txt", content=thing.id)`)
 
 func TestReportsPlaceCodeAndHint(t *testing.T) {
 	var out strings.Builder
-	report(&out, converge(t.Context(), newProject(t, `input("name", default="a")`), []string{"nmae=web"}, io.Discard))
-	want := "-var nmae [unknown-input] the program declares no input named \"nmae\"\nDid you mean \"name\"?\n"
+	report(&out, converge(t.Context(), newProject(t, `input("name", default="a")`), []string{"names=web"}, io.Discard))
+	want := "-var names [unknown-input] the program declares no input named \"names\"\nDid you mean \"name\"?\n"
 	if out.String() != want {
 		t.Errorf("report printed %q, want %q", out.String(), want)
 	}
