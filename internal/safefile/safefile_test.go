@@ -1,0 +1,29 @@
+//go:build unix
+
+package safefile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestWriteSetsTheModeAndKeepsALink(t *testing.T) {
+	dir := t.TempDir()
+	file, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
+	expect := func(err error, content string, mode os.FileMode) {
+		t.Helper()
+		data, readErr := os.ReadFile(file)
+		info, statErr := os.Stat(file)
+		if err := errors.Join(err, readErr, statErr); err != nil {
+			t.Fatal(err)
+		}
+		if string(data) != content || info.Mode() != mode {
+			t.Errorf("the file holds %q with mode %v, want %q with %v", data, info.Mode(), content, mode)
+		}
+	}
+	expect(Write(file, []byte("one")), "one", 0o600)
+	expect(errors.Join(os.Symlink(file, link), WriteMode(link, []byte("two"), 0o775)), "two", 0o775)
+	expect(Write(link, []byte("three")), "three", 0o600)
+}
