@@ -32,6 +32,12 @@ func (m functions) Attr(name string) (starlark.Value, error) {
 
 // function calls fn.NAME now if it can. A result with a mark stays late.
 func (b *Builder) function(c *ops.Call) (starlark.Value, error) {
+	if len(c.Args) > 0 {
+		if err := b.current(c.Args[0]); err != nil {
+			return nil, err
+		}
+	}
+	c = c.Narrow()
 	impure := funcs.Impure(c.Text)
 	if !impure && !b.waits(c.Args) && !HasLate(c.Args) && !hasSpread(c.Kwargs) {
 		result, err := c.Function(b.fns, 0)

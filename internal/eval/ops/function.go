@@ -15,7 +15,7 @@ import (
 // Function calls fn.NAME, and adds marks to its result. The arguments lose the
 // types that they had in cty, as those of a script's plain values have.
 func (c *Call) Function(fns *funcs.Table, marks Marks) (starlark.Value, error) {
-	result, err := c.function(fns)
+	result, err := c.Narrow().function(fns)
 	if err != nil {
 		return nil, Hide(fmt.Errorf("fn.%s: %w", c.Text, err), marks, "fn."+c.Text)
 	}
