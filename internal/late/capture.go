@@ -156,10 +156,17 @@ func (c *capturer) handle(h Lowerer, holder *identity) (ir.ExprID, error) {
 		c.volatile = append(c.volatile, *holder)
 	}
 	x, err := c.value(lowered, holder)
-	if err == nil && !ops.IsScalar(c.b.p.Expr(x).Op) {
+	if err != nil {
+		return 0, err
+	}
+	e := c.b.p.Expr(x)
+	if !ops.IsScalar(e.Op) {
 		c.b.origins[x] = h
 	}
-	return x, err
+	if _, isView := h.(View); !isView && !IsLate(lowered) && ops.IsContainer(e.Op) {
+		e.Text = ops.HandleText
+	}
+	return x, nil
 }
 
 func (c *capturer) container(v starlark.Value, self *identity) (ir.ExprID, error) {

@@ -109,7 +109,7 @@ func (c *Call) apply(marks Marks) (starlark.Value, error) {
 		return v, nil
 	}
 	if c.showsHandle() {
-		return nil, ErrWholeHandle(c.describe())
+		return nil, errWholeHandle(c.describe())
 	}
 	opened := c.clone()
 	seen, known, err := opened.unwrap()
@@ -121,7 +121,7 @@ func (c *Call) apply(marks Marks) (starlark.Value, error) {
 	}
 	v, err := opened.Run(new(starlark.Thread))
 	if err == nil && c.confusesHandles(v) {
-		err = ErrWholeHandle(c.describe())
+		err = errWholeHandle(c.describe())
 	}
 	if err != nil {
 		return nil, Hide(err, marks, c.describe())

@@ -14,6 +14,10 @@ import (
 // identity. In a late expression it is only a dict of its attributes. This file
 // refuses the operations that could tell the two apart.
 
+// HandleText is the Text of a list or dict literal that the script held as a handle,
+// such as another stack's outputs.
+const HandleText = "handle"
+
 // Handle notes that the new value v is a whole node or composite, and returns it.
 func Handle(v starlark.Value) starlark.Value {
 	if s, ok := sharedOf(v); ok && (!s.fromCty() || !s.typed.IsNull()) {
@@ -35,9 +39,9 @@ func isHandle(v starlark.Value) bool {
 
 func holdsHandle(v starlark.Value) bool { return Whole(v).Handles }
 
-// ErrWholeHandle is the error for an operation, such as "str()", that needs a handle.
-func ErrWholeHandle(what string) error {
-	return diag.Errorf(diag.Pos{}, "whole-node", "%s cannot take a whole node or composite in a late expression", what).
+// errWholeHandle is the error for an operation, such as "str()", that needs a handle.
+func errWholeHandle(what string) error {
+	return diag.Errorf(diag.Pos{}, "whole-node", "%s cannot take a whole node, composite or record in a late expression", what).
 		WithHint("Use one of its attributes, such as .id, or json.encode for all of them.")
 }
 

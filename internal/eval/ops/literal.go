@@ -96,7 +96,11 @@ func literal(p *ir.Program, x ir.ExprID, args []starlark.Value) (starlark.Value,
 		}
 		return FromCty(v), nil
 	}
-	return Literal(e.Op, args)
+	v, err := Literal(e.Op, args)
+	if err == nil && e.Text == HandleText {
+		v = Handle(v)
+	}
+	return v, err
 }
 
 // Literal is [Container] for wrapped parts. It keeps the slice.
