@@ -165,6 +165,9 @@ func (t blockTarget) SetKey(key, v starlark.Value) error {
 	if err != nil {
 		return err
 	}
+	if _, err := t.view.c.b.Preview(v); err != nil {
+		return err
+	}
 	members, ok := entries(clone(v))
 	if !ok {
 		return errorf("bad-argument", "a block is set from a plain dict, not %s", v.Type())

@@ -118,9 +118,7 @@ func (b *body) check(k keyword) *capture {
 		err = b.c.shown.refuse(b.c.p, got.expr)
 	}
 	if err != nil {
-		d := locate(err, k.pos)
-		d.Summary = b.path + k.name + ": " + d.Summary
-		b.fault(d)
+		b.refuse(k.name, k.pos, err)
 	} else if _, problems := b.schema.DecodeArg(k.name, got.preview, false); len(problems) == 0 {
 		return got
 	} else {
@@ -130,6 +128,12 @@ func (b *body) check(k keyword) *capture {
 	}
 	unknown := b.c.unknown()
 	return &capture{expr: unknown.ID(), value: unknown, preview: cty.DynamicVal}
+}
+
+func (b *body) refuse(name string, pos diag.Pos, err error) {
+	d := locate(err, pos)
+	d.Summary = b.path + name + ": " + d.Summary
+	b.fault(d)
 }
 
 func nodeHint(v starlark.Value) string {
@@ -179,6 +183,11 @@ func (b *body) valueOf(a *argument) starlark.Value {
 		return b.c.asBlocks(b.c.shape(b.schema, a.name), clone(a.captured.value))
 	case a.opened:
 		return b.joinBlocks(a)
+	}
+	// The script may have put anything in the containers within a draft.
+	if _, err := b.c.b.Preview(a.draft); err != nil {
+		b.refuse(a.name, a.pos, err)
+		return b.c.unknown()
 	}
 	return clone(a.draft)
 }

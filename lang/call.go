@@ -2,6 +2,7 @@ package lang
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"go.starlark.net/starlark"
 
@@ -117,6 +118,10 @@ func parseName(v starlark.Value) (name string, key stateref.Key, err error) {
 
 func parseKey(v starlark.Value) (stateref.Key, error) {
 	if text, ok := v.(starlark.String); ok {
+		if !utf8.ValidString(string(text)) {
+			return stateref.Key{}, errorf("bad-name", "the key of a name is not valid UTF-8").
+				WithHint("Slices count bytes, so one may have cut a character.")
+		}
 		return stateref.StringKey(string(text)), nil
 	}
 	if late.IsLate(v) {

@@ -80,19 +80,39 @@ func TestMistakesThatStopTheScript(t *testing.T) {
 		`isinstance(1, int)`:                                                 "type(x)",
 		`x = 2 ** 8`:                                                         "math.pow",
 		`while True: pass`:                                                   "Loop over range(n)",
-		`x = true`:                                                           "True",
-		`cloud.box("a")`:                                                     "write cloud.resource.box",
-		`box("a", name="in %s" % net)`:                                       "<resource cloud_net.main>",
-		`box("a", tags={"k": net.id + str(net)})`:                            "<resource cloud_net.main>",
-		`b = box("a"); n = b.name; b.net = n`:                                "r.__dict__",
-		`b = box("a"); b.depends_on(require(b.id, "x"))`:                     "the check at main.star:2",
-		`a = []; a.append(a); box("a", depends_on=a)`:                        "contains itself",
+		`a = []; a.append(a); box("a").ingress[0] = {"note": a}`:             "contains itself",
+		`a = []; a.append(a); b = box("a", any={"k": {}}); b.any["k"]["x"] = a`: "contains itself",
+		`box(("a", "é"[:1]))`:                              "not valid UTF-8",
+		`provider("cloud", lifecycle=dict(parallelism=2))`: "declared twice",
+		`x = true`:                                       "True",
+		`cloud.box("a")`:                                 "write cloud.resource.box",
+		`box("a", name="in %s" % net)`:                   "<resource cloud_net.main>",
+		`box("a", tags={"k": net.id + str(net)})`:        "<resource cloud_net.main>",
+		`b = box("a"); n = b.name; b.net = n`:            "r.__dict__",
+		`b = box("a"); b.depends_on(require(b.id, "x"))`: "the check at main.star:2",
+		`a = []; a.append(a); box("a", depends_on=a)`:    "contains itself",
 	} {
 		_, err := lang.Compile(t.Context(), options(t, prelude+script))
 		list := diag.From(err)
 		if len(list) != 1 || list[0].Pos.Line != 2 || !strings.Contains(list.Error(), want) {
 			t.Errorf("%s\ngave: %v\nwant one error on line 2 with: %s", script, err, want)
 		}
+	}
+}
+
+func TestSharedPartsCannotBlowUpAnArgument(t *testing.T) {
+	_, err := lang.Compile(t.Context(), options(t, prelude+"x = [None] * 1000\nfor i in range(60): x = [x, x]\nbox('a', any=x)"))
+	if err == nil || !strings.Contains(err.Error(), "main.star:4:10") || !strings.Contains(err.Error(), "size limit") {
+		t.Errorf("got %v, want the size limit", err)
+	}
+}
+
+func TestRepeatsThatChangeNothing(t *testing.T) {
+	for _, script := range []string{
+		`require(provider("cloud", alias="a", region="eu", token="t") == provider("cloud", alias="a", token="t", region="eu"), "two providers")`,
+		`require(validate([net, net, cloud]) == [], "problems")`,
+	} {
+		compile(t, prelude+script)
 	}
 }
 

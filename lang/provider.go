@@ -61,7 +61,7 @@ func (c *compiler) provider(args starlark.Tuple, kwargs []starlark.Tuple) (starl
 		return nil, err
 	}
 	var source, constraint, alias string
-	var lifecycle *starlark.Dict
+	lifecycle := new(starlark.Dict)
 	own, rest := splitKeywords(kwargs, "version", "alias", "lifecycle")
 	first := min(len(args), 1)
 	err := starlark.UnpackArgs("provider", args[:first], own, "source", &source, "version??", &constraint, "alias??", &alias, "lifecycle??", &lifecycle)
@@ -85,30 +85,27 @@ func (c *compiler) provider(args starlark.Tuple, kwargs []starlark.Tuple) (starl
 		}
 		config[i].value = got.value
 	}
-	p, err := c.claimProvider(source, constraint, alias, config)
+	limit, err := parallelism(lifecycle)
 	if err != nil {
 		return nil, err
 	}
-	if lifecycle != nil {
-		p.ir.Parallelism, err = parallelism(lifecycle)
-	}
-	return p, err
+	return c.claimProvider(providerName{source, alias}, constraint, limit, config)
 }
 
 // claimProvider returns a new provider, or the one that was declared in the same way.
-func (c *compiler) claimProvider(source, constraint, alias string, config []keyword) (*provider, error) {
-	p := c.aliases[providerName{source, alias}]
+func (c *compiler) claimProvider(name providerName, constraint string, parallelism int, config []keyword) (*provider, error) {
+	p := c.aliases[name]
 	switch {
 	case p == nil:
-		p = c.newProvider(source, constraint, alias)
+		p = c.newProvider(name.source, constraint, name.alias)
 	case p.implied:
 		// The library is loaded already, and must also meet this constraint.
-		if _, err := c.opts.Libraries.Resolve(c.ctx, source, constraint); err != nil {
+		if _, err := c.opts.Libraries.Resolve(c.ctx, name.source, constraint); err != nil {
 			return nil, err
 		}
 		p.implied, p.constraint = false, constraint
 		p.setAll(config)
-	case p.constraint == constraint && slices.EqualFunc(p.pending, config, c.sameKeyword):
+	case p.constraint == constraint && p.ir.Parallelism == parallelism && c.sameKeywords(p.pending, config):
 		p.register()
 		return p, nil
 	default:
@@ -116,14 +113,23 @@ func (c *compiler) claimProvider(source, constraint, alias string, config []keyw
 		d.Related = []diag.Note{{Pos: p.ir.Pos, Text: "first declared here"}}
 		return nil, d.WithHint("Give one an alias=, or declare it once and pass it where it is needed.")
 	}
-	p.pending, p.ir.Pos = config, c.b.Pos()
+	p.pending, p.ir.Pos, p.ir.Parallelism = config, c.b.Pos(), parallelism
 	p.register()
 	return p, nil
 }
 
-func (c *compiler) sameKeyword(a, b keyword) bool {
-	same, err := c.sameValue(a.value, b.value)
-	return a.name == b.name && same && err == nil
+// sameKeywords compares two lists, each of distinct names, in any order.
+func (c *compiler) sameKeywords(a, b []keyword) bool {
+	for _, k := range a {
+		i := slices.IndexFunc(b, named(k.name))
+		if i < 0 {
+			return false
+		}
+		if same, err := c.sameValue(k.value, b[i].value); !same || err != nil {
+			return false
+		}
+	}
+	return len(a) == len(b)
 }
 
 func splitKeywords(kwargs []starlark.Tuple, names ...string) (own, rest []starlark.Tuple) {

@@ -44,10 +44,11 @@ func (c *compiler) capture(v starlark.Value) (*capture, error) {
 	if c.b.UsesEach(v) {
 		return nil, strayEach()
 	}
-	got := &capture{expr: x, value: clone(v)}
-	if got.preview, err = c.b.Preview(v); err != nil {
+	preview, err := c.b.Preview(v)
+	if err != nil {
 		return nil, err
 	}
+	got := &capture{expr: x, value: clone(v), preview: preview}
 	if shared {
 		c.captures[x] = got
 	}
@@ -67,7 +68,7 @@ func isContainer(v starlark.Value) bool {
 	return false
 }
 
-// clone copies the containers in v, which must not contain itself.
+// clone copies the containers in v. Preview v first, which refuses one that is huge or contains itself.
 func clone(v starlark.Value) starlark.Value {
 	switch v := v.(type) {
 	case *starlark.List:
