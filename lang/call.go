@@ -138,3 +138,14 @@ func lateName() error {
 	return errorf("late-name", "a name cannot be a late value").
 		WithHint("Use a fixed name with for_each=, which puts each key in the address.")
 }
+
+func splitKeywords(kwargs []starlark.Tuple, names ...string) (own, rest []starlark.Tuple) {
+	for _, pair := range kwargs {
+		if slices.Contains(names, string(pair[0].(starlark.String))) {
+			own = append(own, pair)
+		} else {
+			rest = append(rest, pair)
+		}
+	}
+	return own, rest
+}

@@ -63,19 +63,3 @@ func Compile(ctx context.Context, opts Options) (*ir.Program, error) {
 	}
 	return c.p, c.result()
 }
-
-// printOnce hides what a repeated run of the script has printed before.
-type printOnce struct {
-	print   func(string)
-	printed int
-}
-
-func (p *printOnce) restart() func(string) {
-	seen := 0
-	return func(line string) {
-		if seen++; seen > p.printed && p.print != nil {
-			p.printed = seen
-			p.print(line)
-		}
-	}
-}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/oklog/ulid/v2"
-	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/late"
 	"github.com/engine/engine/lang/ir"
@@ -101,28 +100,4 @@ func (c *compiler) digest(x ir.ExprID) digest {
 	}
 	c.names.digests[x] = digest(h.Sum(nil))
 	return c.names.digests[x]
-}
-
-// sameValue reports whether a and b are equal, or are the same late expression.
-func (c *compiler) sameValue(a, b starlark.Value) (bool, error) {
-	if !late.HasLate(a) && !late.HasLate(b) {
-		return starlark.Equal(a, b)
-	}
-	x, err := c.b.Expr(a)
-	if err != nil {
-		return false, err
-	}
-	y, err := c.b.Expr(b)
-	return err == nil && c.sameExpr(x, y, map[[2]ir.ExprID]bool{}), err
-}
-
-func (c *compiler) sameExpr(x, y ir.ExprID, equal map[[2]ir.ExprID]bool) bool {
-	if x == y || equal[[2]ir.ExprID{x, y}] {
-		return true
-	}
-	a, b := c.p.Expr(x), c.p.Expr(y)
-	same := a.Op == b.Op && a.Text == b.Text && a.Ref == b.Ref &&
-		slices.EqualFunc(a.Args, b.Args, func(x, y ir.ExprID) bool { return c.sameExpr(x, y, equal) })
-	equal[[2]ir.ExprID{x, y}] = same
-	return same
 }

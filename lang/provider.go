@@ -118,31 +118,6 @@ func (c *compiler) claimProvider(name providerName, constraint string, paralleli
 	return p, nil
 }
 
-// sameKeywords compares two lists, each of distinct names, in any order.
-func (c *compiler) sameKeywords(a, b []keyword) bool {
-	for _, k := range a {
-		i := slices.IndexFunc(b, named(k.name))
-		if i < 0 {
-			return false
-		}
-		if same, err := c.sameValue(k.value, b[i].value); !same || err != nil {
-			return false
-		}
-	}
-	return len(a) == len(b)
-}
-
-func splitKeywords(kwargs []starlark.Tuple, names ...string) (own, rest []starlark.Tuple) {
-	for _, pair := range kwargs {
-		if slices.Contains(names, string(pair[0].(starlark.String))) {
-			own = append(own, pair)
-		} else {
-			rest = append(rest, pair)
-		}
-	}
-	return own, rest
-}
-
 func parallelism(lifecycle *starlark.Dict) (int, error) {
 	limit := 0
 	for key, v := range lifecycle.Entries() {
