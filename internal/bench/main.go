@@ -52,12 +52,16 @@ func run(ctx context.Context, args []string) error {
 	}
 	defer b.close()
 	printHeading(os.Stdout, s, b.versions(ctx))
+	var last []result
 	for _, w := range s.workloads {
 		results, err := b.measure(ctx, w)
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.title, err)
 		}
-		printRows(os.Stdout, w, results)
+		if printRows(os.Stdout, w, results); w.grown {
+			printGrowth(os.Stdout, w, last, results)
+		}
+		last = results
 	}
 	return nil
 }
@@ -66,7 +70,7 @@ func parseFlags(args []string) (s settings, err error) {
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	workloads := flags.String("workloads", strings.Join(workloadNames, ","), "the work to time")
 	tools := flags.String("tools", strings.Join(toolNames, ","), "the tools to time; a quiet peer has TF_LOG_SDK=off")
-	sizes := flags.String("sizes", "", "numbers of resources (default 1000,3000 for wide, 1000 for layered and 10000 for edit)")
+	sizes := flags.String("sizes", "", "numbers of resources (default: each workload's own)")
 	flags.IntVar(&s.runs, "runs", 3, "runs of which to take the median")
 	flags.IntVar(&s.parallelism, "parallelism", 10, "steps at once, in every tool")
 	flags.StringVar(&s.engine, "engine", "", "the engine to time (default: build this checkout)")

@@ -38,6 +38,24 @@ func printRows(out io.Writer, w workload, results []result) {
 	}
 }
 
+// printGrowth gives the figures of w as multiples of those at its last size.
+func printGrowth(out io.Writer, w workload, before, now []result) {
+	times := func(a, b int64) string {
+		if a == 0 {
+			return "-"
+		}
+		return fmt.Sprintf("%.1fx", float64(b)/float64(a))
+	}
+	for phase, name := range w.phases() {
+		for i, r := range now {
+			a, b := medianSample(before[i].samples[phase]), medianSample(r.samples[phase])
+			fmt.Fprintf(out, "| growth | %s | %s | %s | - | %s | %s | %s | %s |\n", name, r.tool, times(int64(a.wall), int64(b.wall)),
+				times(int64(a.ownCPU), int64(b.ownCPU)), times(int64(a.providerCPU), int64(b.providerCPU)),
+				times(a.ownBytes, b.ownBytes), times(a.providerBytes, b.providerBytes))
+		}
+	}
+}
+
 // medianSample takes the median of each figure on its own.
 func medianSample(samples []sample) sample {
 	return sample{

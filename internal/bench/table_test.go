@@ -27,3 +27,13 @@ func TestSpeedIsRelativeToTheFasterShippedPeer(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", &out, want)
 	}
 }
+
+func TestGrowthIsRelativeToTheLastSize(t *testing.T) {
+	one := func(s sample) []result { return []result{{"engine", [][]sample{{s}}}} }
+	var out strings.Builder
+	printGrowth(&out, workload{planOnly: true},
+		one(sample{wall: 2, ownCPU: 4, ownBytes: 10}), one(sample{wall: 21, ownCPU: 36, ownBytes: 55}))
+	if want := "| growth | plan | engine | 10.5x | - | 9.0x | - | 5.5x | - |\n"; out.String() != want {
+		t.Errorf("got\n%swant\n%s", &out, want)
+	}
+}

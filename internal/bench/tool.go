@@ -33,7 +33,7 @@ type tool struct {
 
 // newTool returns nil if the tool cannot run the workload.
 func (b *bench) newTool(name string, w workload) *tool {
-	if w.edit && name != "engine" {
+	if w.hcl == "" && name != "engine" {
 		return nil
 	}
 	parallelism := fmt.Sprintf("-parallelism=%d", b.parallelism)

@@ -10,17 +10,19 @@ import (
 	"github.com/engine/engine/internal/testbed"
 )
 
-var workloadNames = []string{"wide", "layered", "queue", "aws", "edit"}
+var workloadNames = []string{"wide", "counted", "layered", "queue", "aws", "edit", "growth"}
 
 // A workload is one stack, written for each kind of tool.
 type workload struct {
 	title     string
-	star, hcl string
+	star, hcl string    // only the engine runs one without hcl
 	floor     *floorJob // nil if the floor cannot run it
 	planOnly  bool
 	moto      bool
 	// edit compares two ways in which the engine alone plans one edit.
 	edit bool
+	// grown says that it is the workload before it at another size.
+	grown bool
 }
 
 func (w workload) phases() []string {
@@ -46,7 +48,11 @@ func makeWorkloads(names []string, sizes []int) ([]workload, error) {
 	for _, name := range names {
 		switch name {
 		case "wide":
-			sized(wide, 1000, 3000)
+			sized(wide, 3000)
+		case "counted":
+			sized(counted, 3000)
+		case "growth":
+			all = append(all, growth(sizes)...)
 		case "layered":
 			sized(layered, 1000)
 		case "edit":
@@ -66,57 +72,6 @@ func makeWorkloads(names []string, sizes []int) ([]workload, error) {
 
 func requires(provider string) string {
 	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = \"registry.terraform.io/hashicorp/%[1]s\" }\n  }\n}\n", provider)
-}
-
-func wide(n int) workload {
-	return workload{
-		title: fmt.Sprintf("%d `null_resource`s", n),
-		star:  fmt.Sprintf(`provider("null").resource.null_resource("r", for_each=%d, triggers={"a": each.key})`+"\n", n),
-		hcl:   requires("null") + fmt.Sprintf("resource \"null_resource\" \"r\" {\n  count = %d\n  triggers = { a = count.index }\n}\n", n),
-		floor: &floorJob{Source: "null", Type: "null_resource", Count: n, Arguments: `{"triggers": {"a": "1000"}}`},
-	}
-}
-
-const editScript = `null, first = provider("null"), input("first", default="old")
-for i in range(%d):
-    null.resource.null_resource(("r", i), triggers={"a": i or first})
-`
-
-func oneEdit(n int) workload {
-	return workload{title: fmt.Sprintf("One edit among %d", n), star: fmt.Sprintf(editScript, n), edit: true}
-}
-
-const layers = 20
-
-const layeredScript = `null = provider("null")
-made = []
-for i in range(%d):
-    width = %d
-    if i < width:
-        triggers = {"a": "x", "b": "y"}
-    else:
-        row = i - i %% width - width
-        triggers = {"a": made[i - width].id, "b": made[row + (i + 1) %% width].id}
-    made.append(null.resource.null_resource("r%%d" %% i, triggers=triggers))
-`
-
-// layered has each resource refer to two of the layer before it.
-func layered(n int) workload {
-	width := (n + layers - 1) / layers
-	var hcl strings.Builder
-	for i := range n {
-		a, b := `"x"`, `"y"`
-		if row := i - i%width - width; i >= width {
-			a, b = fmt.Sprintf("null_resource.r%d.id", i-width), fmt.Sprintf("null_resource.r%d.id", row+(i+1)%width)
-		}
-		fmt.Fprintf(&hcl, "resource \"null_resource\" \"r%d\" {\n  triggers = { a = %s, b = %s }\n}\n", i, a, b)
-	}
-	return workload{
-		title: fmt.Sprintf("%d in %d layers", n, (n+width-1)/width),
-		star:  fmt.Sprintf(layeredScript, n, width),
-		hcl:   requires("null") + hcl.String(),
-		floor: &floorJob{Source: "null", Type: "null_resource", Count: n, Arguments: `{"triggers": {"a": "x", "b": "y"}}`},
-	}
 }
 
 // awsSettings are valid as JSON, and so in Starlark and HCL too.
