@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/engine/engine/internal/late"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/typecheck"
 )
@@ -84,5 +85,5 @@ func unwrapDynamic(v cty.Value) cty.Value {
 			}
 		}
 	}
-	return typecheck.MapElements(v, func(_, item cty.Value) cty.Value { return unwrapDynamic(item) })
+	return quick.MapElements(v, func(_, item cty.Value) cty.Value { return unwrapDynamic(item) })
 }

@@ -28,6 +28,7 @@ type applier struct {
 	byAddress       map[stateref.Address]int
 	outcomes        []outcome // by step
 	locks           map[string]*sched.Limit
+	outputs         map[string]state.Output // as stored
 	serial          uint64
 	begun           func() error
 
@@ -117,7 +118,7 @@ func (a *applier) conclude(step *Step, record state.Record) (err error) {
 }
 
 func (a *applier) result(ctx context.Context, began time.Time, err error) (*Result, error) {
-	result := &Result{Done: Counts{Move: len(a.plan.Moves)}, Warnings: a.finish()}
+	result := &Result{Done: Counts{Move: len(a.plan.Moves)}, Warnings: a.finish(), Outputs: a.outputs}
 	succeeded := 0
 	for i, step := range a.plan.Steps {
 		switch o := &a.outcomes[i]; {
@@ -143,9 +144,4 @@ func (a *applier) result(ctx context.Context, began time.Time, err error) (*Resu
 	}
 	slices.SortFunc(a.failures, func(x, y Failure) int { return x.Address.Compare(y.Address) })
 	return result, &ApplyError{Failures: a.failures, Succeeded: succeeded, Skipped: result.Skipped, Err: err}
-}
-
-// acts reports whether a step is one that a reviewer counts as work.
-func acts(step *Step) bool {
-	return !slices.Contains([]Decision{NoOp, Skip, Eval, Deferred}, step.Decision)
 }

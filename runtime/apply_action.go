@@ -7,10 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/state"
-	"github.com/engine/engine/typecheck"
 )
 
 func (a *applier) applyAction(i int) error {
@@ -92,23 +90,4 @@ func (a *applier) perform(ctx context.Context, s *site, c *conn, config cty.Valu
 		return cty.NilVal, err
 	}
 	return markOutputs(s, value, config), nil
-}
-
-// markOutputs gives an action's outputs every mark that any of its arguments has.
-func markOutputs(s *site, value, config cty.Value) cty.Value {
-	_, marks := s.schema.Block.MarkSensitive(config).UnmarkDeep()
-	if len(marks) == 0 {
-		return value
-	}
-	config, _ = config.Unmark()
-	return typecheck.MapElements(value, func(name, v cty.Value) cty.Value {
-		given := config.GetAttr(name.AsString())
-		if a := s.schema.Block.Attributes[name.AsString()]; a != nil && (a.Computed && !a.Optional || a.Shadowed) {
-			return v.WithMarks(marks)
-		}
-		if quick.HasMark(given, typecheck.Ephemeral) {
-			return v.Mark(typecheck.Ephemeral)
-		}
-		return v
-	})
 }

@@ -14,7 +14,7 @@ import (
 
 func (a *applier) applyDelete(i int) error {
 	step := a.plan.Steps[i]
-	slot := order.Slot{Address: step.Address, Deposed: step.Deposed}
+	slot := step.slot()
 	old := a.snap.Object(slot.Address, slot.Deposed)
 	put := state.Put{Address: slot.Address, Deposed: slot.Deposed}
 	if step.Decision == Replace && step.CreateFirst {

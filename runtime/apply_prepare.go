@@ -18,7 +18,7 @@ func (a *applier) prepare() (*order.Order, error) {
 	if err := a.admit(); err != nil {
 		return nil, err
 	}
-	a.serial = a.snap.Serial + 1
+	a.serial, a.outputs = a.snap.Serial+1, a.snap.Outputs
 	a.final, a.reviewed = a.newWorld(a.finalValue), a.newWorld(a.reviewedValue)
 	a.byAddress, a.outcomes = make(map[stateref.Address]int, len(a.plan.Steps)), make([]outcome, len(a.plan.Steps))
 	for i, step := range a.plan.Steps {
@@ -94,7 +94,7 @@ func (a *applier) opening() (record state.Record, relinked []state.Put) {
 	a.snap.Apply(state.Record{Moves: a.plan.Moves})
 	read := map[order.Slot]*Step{}
 	for _, step := range a.plan.Steps {
-		slot := order.Slot{Address: step.Address, Deposed: step.Deposed}
+		slot := step.slot()
 		if len(a.snap.Intents) > 0 && step.Decision != Deferred {
 			read[slot] = step
 		}
@@ -148,7 +148,7 @@ func (a *applier) changes() (changes []order.Change, deletes bool) {
 		default:
 			continue
 		}
-		c.Slot = order.Slot{Address: step.Address, Deposed: step.Deposed}
+		c.Slot = step.slot()
 		changes[i], deletes = c, deletes || c.Delete
 	}
 	return changes, deletes
@@ -171,7 +171,7 @@ func (a *applier) waitsOnlyForNew(step *Step) bool {
 func (a *applier) warm() {
 	warmed := map[*provider]bool{nil: true}
 	for _, step := range a.plan.Steps {
-		p := a.pool.byBinding[[2]string{step.Binding.Library, step.Binding.Alias}]
+		p := a.pool.bound(step.Binding)
 		if !warmed[p] && slices.Contains([]Decision{Create, Update, Replace, Destroy, Read, Rerun}, step.Decision) {
 			warmed[p] = true
 			p.warm()

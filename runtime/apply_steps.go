@@ -2,19 +2,10 @@ package runtime
 
 import (
 	"errors"
-	"slices"
 	"time"
 
-	"github.com/zclconf/go-cty/cty"
-
-	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/internal/quick"
-	"github.com/engine/engine/lang/ir"
-	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/runtime/internal/sched"
-	"github.com/engine/engine/state"
-	"github.com/engine/engine/stateref"
 )
 
 // errDrained ends an operation that was about to start when the run began to drain.
@@ -78,7 +69,7 @@ func (a *applier) execute(ops *order.Order) error {
 }
 
 func (a *applier) limits(step *Step) []*sched.Limit {
-	limits := a.pool.byBinding[[2]string{step.Binding.Library, step.Binding.Alias}].limits()
+	limits := a.pool.bound(step.Binding).limits()
 	if name := a.lockOf(step); name != "" {
 		if a.locks[name] == nil {
 			a.locks[name] = sched.NewLimit(1)
@@ -130,137 +121,4 @@ func (a *applier) operate(i int, e Event, f func(int) error) (err error) {
 	defer a.mu.Unlock()
 	a.failures = append(a.failures, Failure{Address: step.Address, Decision: step.Decision, Elapsed: elapsed, Err: err})
 	return err
-}
-
-// site returns the instance that step i works on.
-func (a *applier) site(i int) (*site, error) {
-	step := a.plan.Steps[i]
-	frame, ok := a.final.frame(a.program.RepeatOf(a.program.Node(step.Node)), step.work.Keys)
-	if !ok {
-		return nil, &diag.Diagnostic{
-			Code: "plan-mismatch", Address: step.Address.String(), Pos: a.program.Node(step.Node).Pos,
-			Summary: "its for_each no longer has the key that was planned", Hint: "Make a new plan.",
-		}
-	}
-	return a.declaredSite(step.Node, frame)
-}
-
-// arguments returns the site of step i with its final arguments and provider, once
-// its preconditions hold.
-func (a *applier) arguments(i int) (s *site, c *conn, config cty.Value, err error) {
-	if s, err = a.site(i); err != nil {
-		return nil, nil, config, err
-	}
-	if _, err = a.final.check(s, s.node.Pre); err != nil {
-		return nil, nil, config, err
-	}
-	if config, err = a.final.config(s); err != nil {
-		return nil, nil, config, err
-	}
-	if c, err = a.final.conn(s.provider); err == nil && (c == nil || !quick.Known(config)) {
-		err = s.errorf("plan-mismatch", "its arguments, or its provider's, are still not known")
-	}
-	return s, c, config, err
-}
-
-// finalValue is the world as the steps so far have left it.
-func (a *applier) finalValue(w *world, id ir.NodeID, frame *ir.Frame) (cty.Value, error) {
-	return a.valueIn(w, id, frame, func(i int) cty.Value { return a.outcomes[i].value })
-}
-
-// reviewedValue is the world as the plan showed it.
-func (a *applier) reviewedValue(w *world, id ir.NodeID, frame *ir.Frame) (cty.Value, error) {
-	return a.valueIn(w, id, frame, func(i int) cty.Value { return a.plan.Steps[i].After })
-}
-
-func (a *applier) valueIn(w *world, id ir.NodeID, frame *ir.Frame, of func(step int) cty.Value) (cty.Value, error) {
-	n := a.program.Node(id)
-	if n.Kind == ir.Check {
-		return cty.NullVal(cty.DynamicPseudoType), nil
-	}
-	i, planned := a.byAddress[a.program.Address(n, frame)]
-	if planned && of(i).Type() != cty.NilType {
-		return of(i), nil
-	}
-	s, err := a.declaredSite(id, frame)
-	if err != nil {
-		return cty.NilVal, err
-	}
-	if planned && n.Kind == stateref.Ephemeral {
-		return w.pulled.get(instanceKey{id, frame}, func() (cty.Value, error) { return w.fetch(s) })
-	}
-	return w.absent(s)
-}
-
-// settle finishes a step without a change: it checks the conditions that were
-// unknown, and stores what its triggers and destroy provisioners now say.
-func (a *applier) settle(i int) error {
-	s, err := a.site(i)
-	if err != nil {
-		return err
-	}
-	if _, err := a.final.check(s, slices.Concat(s.node.Pre, s.node.Post)); err != nil || s.node.Kind != stateref.Resource {
-		return err
-	}
-	old := a.snap.Object(s.Address, "")
-	object := *old
-	if object.Triggers, err = a.final.triggersSeen(s, a.plan.Steps[i]); err != nil {
-		return err
-	}
-	if object.OnDestroy, err = a.final.storableOnDestroy(s); err != nil || sameObject(old, &object) {
-		return err
-	}
-	return a.conclude(a.plan.Steps[i], state.Record{Puts: []state.Put{{Address: s.Address, Object: &object}}})
-}
-
-func (a *applier) applyRead(i int) error {
-	s, c, config, err := a.arguments(i)
-	if err != nil {
-		return err
-	}
-	value, err := a.final.read(s, c, config)
-	if err != nil {
-		return a.tolerate(s, err)
-	}
-	object, err := s.encode(state.Object{Applied: applied(s, c, config)}, value, libraries.Object{})
-	if err == nil {
-		err = a.conclude(a.plan.Steps[i], state.Record{Puts: []state.Put{{Address: s.Address, Object: object}}})
-	}
-	if err != nil {
-		return err
-	}
-	a.outcomes[i].value = value
-	_, err = a.final.check(s, s.node.Post)
-	return err
-}
-
-// storeOutputs stores the outputs that can be computed from the steps that finished.
-func (a *applier) storeOutputs() error {
-	declared := map[string]*ir.Output{}
-	for _, out := range a.program.Outputs {
-		declared[out.Name] = out
-	}
-	complete := len(a.failures) == 0 && !a.sched.Draining()
-	var changes []OutputChange
-	var errs diag.List
-	for _, c := range a.plan.Outputs {
-		if c.Decision == Create || c.Decision == Update {
-			v, err := a.final.output(declared[c.Name])
-			if err != nil {
-				errs = append(errs, diag.From(err)...)
-				continue
-			}
-			c.After.Value = v
-		}
-		if complete || c.Decision != Destroy {
-			changes = append(changes, c)
-		}
-	}
-	if outputs := a.storedOutputs(changes); outputs != nil && a.begun() == nil {
-		_ = a.write(state.Record{Outputs: outputs}) // a failure is kept in a.lost
-	}
-	if !complete {
-		return nil
-	}
-	return errs.Err()
 }

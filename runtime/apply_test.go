@@ -206,7 +206,7 @@ func FuzzOpenPlan(f *testing.F) {
 	}
 	f.Add(payload)
 	f.Add(bytes.ReplaceAll(payload, []byte(`"t":0`), []byte(`"t":7`)))
-	f.Add([]byte(`{"format":1,"steps":[null]}`))
+	f.Add([]byte(`{"format":1,"program":{}}` + "\n" + `{"steps":[null]}`))
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		sealed, err := encrypt.Seal(t.Context(), nil, encrypt.KindPlan, payload)
 		if err != nil {

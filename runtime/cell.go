@@ -1,24 +1,39 @@
 package runtime
 
-import "sync"
+import (
+	"errors"
+	"sync"
+)
 
 // cells computes the value for each key once. Callers of the same key wait for
 // the first, who is at work on it, so waiting cannot starve the scheduler.
 type cells[K comparable, V any] struct {
 	mu  sync.Mutex
-	all map[K]func() (V, error)
+	all map[K]*cell[V]
+}
+
+var errPanicked = errors.New("the engine panicked while working on something that this needs")
+
+type cell[V any] struct {
+	once  sync.Once
+	value V
+	err   error
 }
 
 func (c *cells[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	c.mu.Lock()
-	once, ok := c.all[key]
-	if !ok {
+	found := c.all[key]
+	if found == nil {
 		if c.all == nil {
-			c.all = map[K]func() (V, error){}
+			c.all = map[K]*cell[V]{}
 		}
-		once = sync.OnceValues(compute)
-		c.all[key] = once
+		found = new(cell[V])
+		c.all[key] = found
 	}
 	c.mu.Unlock()
-	return once()
+	found.once.Do(func() {
+		found.err = errPanicked // stays if compute panics, which its own caller reports
+		found.value, found.err = compute()
+	})
+	return found.value, found.err
 }

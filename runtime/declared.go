@@ -2,10 +2,9 @@ package runtime
 
 import (
 	"cmp"
-	"iter"
 	"slices"
+	"sync"
 
-	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 )
@@ -15,8 +14,8 @@ type declarations struct {
 	program *ir.Program
 	// exact holds each node under its address as compiled, which lacks its late keys.
 	exact map[stateref.Address]ir.NodeID
-	// named holds one node for each name and each template.
-	named map[stateref.Address]ir.NodeID
+	// named gives one node for each name and each template. Few runs need it.
+	named func() map[stateref.Address]ir.NodeID
 	// late holds, by template, the nodes inside a composite with late keys.
 	late map[stateref.Address][]ir.NodeID
 }
@@ -24,14 +23,13 @@ type declarations struct {
 func declare(p *ir.Program) *declarations {
 	d := &declarations{
 		program: p, exact: make(map[stateref.Address]ir.NodeID, len(p.Nodes)),
-		named: map[stateref.Address]ir.NodeID{}, late: map[stateref.Address][]ir.NodeID{},
+		named: sync.OnceValue(func() map[stateref.Address]ir.NodeID { return nodesByName(p) }), late: map[stateref.Address][]ir.NodeID{},
 	}
 	for i, n := range slices.Backward(p.Nodes) {
 		if n.Kind == ir.Check {
 			continue
 		}
 		id, addr := ir.NodeID(i+1), p.Address(n, nil)
-		d.named[addr.WithKey(stateref.Key{})], d.named[addr.Template()] = id, id
 		if p.RepeatIn(n.Scope) != 0 {
 			d.late[addr.Template()] = append(d.late[addr.Template()], id)
 		} else {
@@ -39,6 +37,17 @@ func declare(p *ir.Program) *declarations {
 		}
 	}
 	return d
+}
+
+func nodesByName(p *ir.Program) map[stateref.Address]ir.NodeID {
+	named := map[stateref.Address]ir.NodeID{}
+	for i, n := range slices.Backward(p.Nodes) {
+		if n.Kind != ir.Check {
+			id, addr := ir.NodeID(i+1), p.Address(n, nil)
+			named[addr.WithKey(stateref.Key{})], named[addr.Template()] = id, id
+		}
+	}
+	return named
 }
 
 // instance returns the node that has, or may turn out to have, an instance at addr.
@@ -87,7 +96,7 @@ func (d *declarations) owner(addr stateref.Address) ir.NodeID {
 	if id := d.instance(addr); id != 0 {
 		return id
 	}
-	if id := d.named[addr.WithKey(stateref.Key{})]; id != 0 {
+	if id := d.named()[addr.WithKey(stateref.Key{})]; id != 0 {
 		if n := d.program.Node(id); (n.Alike || n.Repeat != 0) && d.program.Module(n.Scope, nil) == addr.Module {
 			return id
 		}
@@ -100,39 +109,15 @@ func (d *declarations) sibling(addr stateref.Address) ir.NodeID {
 	if id := d.instance(addr); id != 0 {
 		return id
 	}
-	return cmp.Or(d.named[addr.WithKey(stateref.Key{})], d.named[addr.Template()])
+	return cmp.Or(d.named()[addr.WithKey(stateref.Key{})], d.named()[addr.Template()])
 }
 
-// overlaps reports whether two selectors can have an instance in common.
-func overlaps(a, b stateref.Address) bool {
-	agree := func(x, y stateref.Key) bool { return x.IsZero() || y.IsZero() || x == y }
-	calls := func(a stateref.Address) []stateref.Call {
-		if a.Kind == stateref.Composite {
-			return a.Inside().Calls()
-		}
-		return a.Module.Calls()
+// removedSelectors returns the absolute address of each of the program's removals.
+func removedSelectors(p *ir.Program) []stateref.Address {
+	selectors := make([]stateref.Address, len(p.Removals))
+	for i, r := range p.Removals {
+		selectors[i] = r.Address
+		selectors[i].Module = p.Module(r.Scope, nil).Join(r.Address.Module)
 	}
-	x, y := calls(a), calls(b)
-	for i := range min(len(x), len(y)) {
-		if x[i].Name != y[i].Name || !agree(x[i].Key, y[i].Key) {
-			return false
-		}
-	}
-	if a.Kind == stateref.Composite && len(x) <= len(y) || b.Kind == stateref.Composite && len(y) <= len(x) {
-		return true
-	}
-	return len(x) == len(y) && a.Kind == b.Kind && a.Type == b.Type && a.Name == b.Name && agree(a.Key, b.Key)
-}
-
-func selects(selectors []stateref.Address, addr stateref.Address) bool {
-	return slices.ContainsFunc(selectors, func(s stateref.Address) bool { return s.Contains(addr) })
-}
-
-// suggestAddress returns a hint for an address that names nothing among known.
-func suggestAddress(addr stateref.Address, known iter.Seq[stateref.Address]) string {
-	var names []string
-	for a := range known {
-		names = append(names, a.String())
-	}
-	return diag.Suggest(addr.String(), names)
+	return selectors
 }

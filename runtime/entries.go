@@ -91,11 +91,7 @@ func (e *Executor) RemoveEntries(ctx context.Context, selectors []stateref.Addre
 				record.Puts = append(record.Puts, state.Put{Address: all[i], Deposed: key})
 			}
 		}
-		for id, intent := range snap.Intents {
-			if intent.Operation != state.Create && selects(selectors, intent.Address) {
-				record.Close = append(record.Close, id)
-			}
-		}
+		record.Close = openIntents(snap, func(in state.Intent) bool { return in.Operation != state.Create && selects(selectors, in.Address) })
 		return record, nil
 	})
 	return removed, err
@@ -104,11 +100,7 @@ func (e *Executor) RemoveEntries(ctx context.Context, selectors []stateref.Addre
 // Dismiss clears the records of interrupted changes at addr, and returns how many there were.
 func (e *Executor) Dismiss(ctx context.Context, addr stateref.Address) (n int, err error) {
 	err = e.edit(ctx, "state dismiss", false, func(snap *state.Snapshot) (record state.Record, err error) {
-		for id, intent := range snap.Intents {
-			if addr.Contains(intent.Address) {
-				record.Close = append(record.Close, id)
-			}
-		}
+		record.Close = openIntents(snap, func(in state.Intent) bool { return addr.Contains(in.Address) })
 		if n = len(record.Close); n == 0 {
 			err = fmt.Errorf("state records no interrupted change at %s; `engine plan` lists those that it has", addr)
 		}

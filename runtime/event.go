@@ -1,10 +1,8 @@
 package runtime
 
 import (
-	"fmt"
 	"time"
 
-	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/stateref"
 )
 
@@ -47,63 +45,4 @@ type Event struct {
 	Total   int
 	Elapsed time.Duration
 	Text    string
-}
-
-// A Result says what an apply did, whether or not it finished.
-type Result struct {
-	// Done totals the finished steps, and those that the plan deferred.
-	Done     Counts
-	Failed   int
-	Skipped  int
-	Elapsed  time.Duration
-	Warnings diag.List
-}
-
-// A Failure is one step that failed.
-type Failure struct {
-	Address  stateref.Address
-	Decision Decision
-	Elapsed  time.Duration
-	Err      error
-}
-
-// An ApplyError reports an apply that began and did not finish. Every step that
-// finished is recorded.
-type ApplyError struct {
-	Failures  []Failure
-	Succeeded int
-	Skipped   int
-	// Err is what stopped the run, if no step did: an interrupt or the backend.
-	Err error
-}
-
-// Diagnostics returns every problem, each with its address.
-func (e *ApplyError) Diagnostics() diag.List {
-	var all diag.List
-	for _, err := range e.Unwrap() {
-		all = append(all, diag.From(err)...)
-	}
-	return all
-}
-
-func (e *ApplyError) Error() string {
-	text := fmt.Sprintf("apply stopped: %d succeeded, %d failed, %d skipped", e.Succeeded, len(e.Failures), e.Skipped)
-	for _, f := range e.Failures {
-		text += fmt.Sprintf("\n%s of %s failed after %s: %v", f.Decision, f.Address, f.Elapsed.Round(time.Millisecond), f.Err)
-	}
-	if e.Err != nil {
-		text += "\n" + e.Err.Error()
-	}
-	return text
-}
-
-func (e *ApplyError) Unwrap() []error {
-	var errs []error
-	for _, f := range e.Failures {
-		errs = append(errs, f.Err)
-	}
-	if e.Err != nil {
-		errs = append(errs, e.Err)
-	}
-	return errs
 }

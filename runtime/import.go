@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
@@ -42,7 +41,8 @@ func (e *Executor) Import(ctx context.Context, program *ir.Program, addr statere
 		if err != nil {
 			return err
 		}
-		return w.Append(state.Record{Puts: []state.Put{{Address: addr, Object: object}}, Close: openCreates(r.snap, addr.Contains)})
+		creates := openIntents(r.snap, func(in state.Intent) bool { return in.Operation == state.Create && addr.Contains(in.Address) })
+		return w.Append(state.Record{Puts: []state.Put{{Address: addr, Object: object}}, Close: creates})
 	})
 }
 
@@ -87,16 +87,4 @@ func (r *run) checkNotLeaving(s *site, now *loaded) error {
 func unconfigurable(p *provider) error {
 	return p.place().errorf(nil, "provider-unknown", "its config depends on objects that are not in state").
 		WithHint("Apply what it depends on first. If its objects are gone as well, forget them with `engine state rm`.")
-}
-
-// openCreates returns the IDs of the open creates at the addresses that match.
-func openCreates(snap *state.Snapshot, match func(stateref.Address) bool) []string {
-	var ids []string
-	for id, intent := range snap.Intents {
-		if intent.Operation == state.Create && match(intent.Address) {
-			ids = append(ids, id)
-		}
-	}
-	slices.Sort(ids)
-	return ids
 }

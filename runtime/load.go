@@ -47,7 +47,9 @@ func (r *run) load(s *site, c *conn, old *state.Object) (*loaded, error) {
 			return nil, s.errorf("rebound-gone", "the object was made through %s, and %s cannot find it", &was, s.provider).
 				WithHint("That is probably another account or region. Go back to the old provider or, if the object is really gone, run `engine state rm` on it.")
 		}
-		if !l.Value.RawEquals(object.Value) {
+		if l.Value.RawEquals(object.Value) {
+			l.Value = object.Value // one copy is enough
+		} else {
 			l.value, l.drifted = r.markStored(s, l.Value, old), !l.gone && objchange.Drifted(object.Value, l.Value)
 		}
 		return l, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 )
@@ -59,12 +60,7 @@ func (r *run) checkEnds(from, to stateref.Address, last rule, named func() map[s
 	case last.from.Key.IsZero() && last.to.Key.IsZero() && !to.Key.IsZero():
 		ok = r.declared.sibling(to) != 0
 	}
-	for _, removal := range r.program.Removals {
-		a := removal.Address
-		a.Module = r.program.Module(removal.Scope, nil).Join(a.Module)
-		ok = ok || a.Contains(to)
-	}
-	if ok {
+	if ok || selects(removedSelectors(r.program), to) {
 		return nil
 	}
 	return diag.Errorf(last.pos, "bad-move", "cannot move %s to %s, which the program does not declare", last.from, last.to).
@@ -137,4 +133,24 @@ func occupied(snap *state.Snapshot, moves []state.Move) []state.Move {
 		taken[m.To] = true
 	}
 	return blocked
+}
+
+// keepMoves leaves out the moves into what the plan does not touch. They wait,
+// unless something else needs their source's address now.
+func (p *planner) keepMoves() {
+	// Apply will look for these too, to configure providers for deletes.
+	consulted := map[stateref.Address]bool{}
+	for key := range p.prior.pulled.all {
+		consulted[p.program.Address(p.program.Node(key.id), key.frame)] = true
+	}
+	for _, m := range p.moves {
+		touched := p.planned[m.To] != nil || p.planned[m.From] != nil || consulted[m.To]
+		for key := range p.snap.Entries[m.To].Objects() {
+			o := p.orphans[order.Slot{Address: m.To, Deposed: key}]
+			touched = touched || o != nil && o.step.Decision != Deferred
+		}
+		if _, refilled := p.movedTo[m.From]; touched || refilled {
+			p.plan.Moves = append(p.plan.Moves, m)
+		}
+	}
 }

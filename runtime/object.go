@@ -25,7 +25,7 @@ func (s *site) conform(v cty.Value) (cty.Value, error) {
 	if ty := s.schema.Block.Type(); !v.IsKnown() || !v.Type().Equals(ty) && len(v.Type().TestConformance(ty)) > 0 {
 		return s.null(), s.misbehaved("returned an invalid object", &objchange.Violation{Text: "does not fit the schema"})
 	}
-	return objchange.Normalize(s.schema.Block, v), nil
+	return s.provider.run.types.share(s.schema, objchange.Normalize(s.schema.Block, v)), nil
 }
 
 // encode returns base with the value, private data and identity of an object.
@@ -38,7 +38,10 @@ func (s *site) encode(base state.Object, value cty.Value, made libraries.Object)
 		return nil, s.errorf("provider-inconsistent", "cannot store what %s returned: %v", s.provider, err)
 	}
 	base.Binding, base.SchemaVersion = s.provider.binding(s.typ), s.schema.Version
-	base.Attributes, base.Flat, base.Sensitive, base.Private = attributes, nil, sensitive, made.Private
+	if !bytes.Equal(base.Attributes, attributes) {
+		base.Attributes = attributes
+	}
+	base.Flat, base.Sensitive, base.Private = nil, sensitive, made.Private
 	base.Identity, base.IdentityVersion = nil, 0
 	if id := made.Identity; s.schema.Identity != nil && id.Type() != cty.NilType && !id.IsNull() && quick.Known(id) {
 		base.IdentityVersion = s.schema.IdentityVersion
@@ -69,13 +72,7 @@ func (r *run) storedValue(s *site, o *state.Object) (cty.Value, bool) {
 	if err != nil || v.IsNull() {
 		return cty.NilVal, false
 	}
-	return r.markStored(s, v, o), true
-}
-
-func (r *run) markStored(s *site, v cty.Value, o *state.Object) cty.Value {
-	v = s.schema.Block.MarkSensitive(typecheck.MarkSensitive(v, o.Sensitive))
-	r.secrets.note(v)
-	return v
+	return r.markStored(s, r.types.share(s.schema, v), o), true
 }
 
 // existing returns an object as its provider is to be told of it.
@@ -103,4 +100,13 @@ func sameObject(a, b *state.Object) bool {
 		slices.EqualFunc(a.OnDestroy, b.OnDestroy, func(x, y state.Provisioner) bool {
 			return x.Binding == y.Binding && x.Continue == y.Continue && x.Config.RawEquals(y.Config.Value)
 		})
+}
+
+// guessValue decodes an object without a schema, for a step that starts no provider.
+func guessValue(o *state.Object) cty.Value {
+	var v ctyjson.SimpleJSONValue
+	if v.UnmarshalJSON(o.Attributes) != nil {
+		return cty.EmptyObjectVal
+	}
+	return typecheck.MarkSensitive(v.Value, o.Sensitive)
 }

@@ -87,20 +87,6 @@ func (p *planner) finishInstance(v *vertex, links *linker) {
 	}
 }
 
-func changedFlags(old, now *state.Object) map[string]bool {
-	if old == nil || old.PreventDestroy == now.PreventDestroy && old.Retain == now.Retain {
-		return nil
-	}
-	changed := map[string]bool{}
-	if old.PreventDestroy != now.PreventDestroy {
-		changed["prevent_destroy"] = now.PreventDestroy
-	}
-	if old.Retain != now.Retain {
-		changed["retain"] = now.Retain
-	}
-	return changed
-}
-
 func (p *planner) finishReplace(v *vertex) {
 	s, step := v.site, v.step
 	step.CreateFirst, step.Retain = v.object.CreateBeforeDestroy, v.object.Retain
@@ -144,64 +130,5 @@ func (p *planner) finishOrphan(slot order.Slot, o *orphan) {
 	p.checkProtection(at, o.step, o.object)
 	if !sameObject(p.snap.Object(slot.Address, slot.Deposed), o.object) {
 		o.step.work.Record = o.object
-	}
-}
-
-// buildGraph numbers the joins that steps wait for, and leaves out those that wait for nothing.
-func (p *planner) buildGraph(instances []*vertex) {
-	position := make(map[*Step]int32, len(p.plan.Steps))
-	for i, step := range p.plan.Steps {
-		position[step] = int32(i)
-	}
-	graph := make(DAG, len(p.plan.Steps))
-	const empty = -1
-	var needsOf func(*vertex) []int32
-	needsOf = func(v *vertex) []int32 {
-		var list []int32
-		for _, need := range v.needs {
-			if need.index == 0 && need.step != nil {
-				need.index = position[need.step] + 1
-			} else if need.index == 0 {
-				switch inner := needsOf(need); len(inner) {
-				case 0:
-					need.index = empty
-				case 1:
-					need.index = inner[0] + 1
-				default:
-					graph = append(graph, inner)
-					need.index = int32(len(graph))
-				}
-			}
-			if need.index != empty {
-				list = append(list, need.index-1)
-			}
-		}
-		slices.Sort(list)
-		return slices.Compact(list)
-	}
-	for _, v := range instances {
-		list := needsOf(v)
-		graph[position[v.step]] = list
-	}
-	p.plan.Needs = graph
-}
-
-// keepMoves leaves out the moves into what the plan does not touch. They wait,
-// unless something else needs their source's address now.
-func (p *planner) keepMoves() {
-	// Apply will look for these too, to configure providers for deletes.
-	consulted := map[stateref.Address]bool{}
-	for key := range p.prior.pulled.all {
-		consulted[p.program.Address(p.program.Node(key.id), key.frame)] = true
-	}
-	for _, m := range p.moves {
-		touched := p.planned[m.To] != nil || p.planned[m.From] != nil || consulted[m.To]
-		for key := range p.snap.Entries[m.To].Objects() {
-			o := p.orphans[order.Slot{Address: m.To, Deposed: key}]
-			touched = touched || o != nil && o.step.Decision != Deferred
-		}
-		if _, refilled := p.movedTo[m.From]; touched || refilled {
-			p.plan.Moves = append(p.plan.Moves, m)
-		}
 	}
 }

@@ -16,14 +16,18 @@ import (
 	"github.com/engine/engine/stateref"
 )
 
-func (p *planner) importsOf(s *site) []ir.Import {
-	var found []ir.Import
+func (p *planner) indexImports() {
+	p.importsByTemplate = map[stateref.Address][]ir.Import{}
 	for _, im := range p.program.Imports {
-		if im.Template.Name == s.Address.Name && im.Template == s.Address.Template() {
-			found = append(found, im)
-		}
+		p.importsByTemplate[im.Template] = append(p.importsByTemplate[im.Template], im)
 	}
-	return found
+}
+
+func (p *planner) importsOf(s *site) []ir.Import {
+	if len(p.importsByTemplate) == 0 {
+		return nil
+	}
+	return p.importsByTemplate[s.Address.Template()]
 }
 
 var errUnknownImport = errors.New("the import is not known yet")
@@ -140,12 +144,11 @@ func (p *planner) checkImports() {
 		}
 	}
 	for _, im := range p.program.Imports {
-		get := p.imports.all[im.Targets]
-		if get == nil || len(p.held)+len(p.plan.Options.Targets) > 0 {
+		targets := p.imports.all[im.Targets]
+		if targets == nil || len(p.held)+len(p.plan.Options.Targets) > 0 {
 			continue
 		}
-		targets, _ := get()
-		for to := range targets {
+		for to := range targets.value {
 			if p.planned[to] == nil {
 				p.problems = append(p.problems, diag.Errorf(im.Pos, "bad-import", "cannot import into %s, which is not declared", to))
 			}

@@ -3,9 +3,8 @@ package runtime
 import (
 	"slices"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/lang/ir"
-	"github.com/engine/engine/runtime/internal/order"
-	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 )
 
@@ -82,58 +81,44 @@ func (l *linker) compact(deps []stateref.Address) []stateref.Address {
 			deps[i] = t
 		}
 	}
-	return state.Compact(deps, func(name stateref.Address) int { return l.size[name] })
+	return addrindex.Compact(deps, func(name stateref.Address) int { return l.size[name] })
 }
 
-// spreadCreateFirst makes all that a create-first object uses create-first too,
-// whether the program or only state says that it uses it. Otherwise the old object
-// would outlive what it stands on.
-func (p *planner) spreadCreateFirst(instances []*vertex) {
-	type source struct {
-		v    *vertex
-		slot order.Slot
-		name string
+// buildGraph numbers the joins that steps wait for, and leaves out those that wait for nothing.
+func (p *planner) buildGraph(instances []*vertex) {
+	position := make(map[*Step]int32, len(p.plan.Steps))
+	for i, step := range p.plan.Steps {
+		position[step] = int32(i)
 	}
-	var queue []source
-	mark := func(v *vertex, name string) {
-		if v.createFirst == "" {
-			v.createFirst = name
-			queue = append(queue, source{v: v, name: name})
+	graph := make(DAG, len(p.plan.Steps))
+	const empty = -1
+	var needsOf func(*vertex) []int32
+	needsOf = func(v *vertex) []int32 {
+		var list []int32
+		for _, need := range v.needs {
+			if need.index == 0 && need.step != nil {
+				need.index = position[need.step] + 1
+			} else if need.index == 0 {
+				switch inner := needsOf(need); len(inner) {
+				case 0:
+					need.index = empty
+				case 1:
+					need.index = inner[0] + 1
+				default:
+					graph = append(graph, inner)
+					need.index = int32(len(graph))
+				}
+			}
+			if need.index != empty {
+				list = append(list, need.index-1)
+			}
 		}
+		slices.Sort(list)
+		return slices.Compact(list)
 	}
 	for _, v := range instances {
-		if v.site.node.Lifecycle.CreateBeforeDestroy {
-			mark(v, v.step.Address.String())
-		}
+		list := needsOf(v)
+		graph[position[v.step]] = list
 	}
-	for _, slot := range p.graph.Slots {
-		object := p.snap.Object(slot.Address, slot.Deposed)
-		if o := p.orphans[slot]; o != nil && o.object != nil {
-			object = o.object
-		}
-		if slot.Deposed != "" || object.CreateBeforeDestroy && p.planned[slot.Address] == nil {
-			queue = append(queue, source{slot: slot, name: slotName(slot)})
-		}
-	}
-	uses := p.graph.Uses()
-	for ; len(queue) > 0; queue = queue[1:] {
-		from := queue[0]
-		if from.v != nil {
-			for _, need := range from.v.needs {
-				mark(need, from.name)
-			}
-			if !ordered(from.v) {
-				continue
-			}
-			from.slot = from.v.site.Slot
-		}
-		uses.From(from.slot, func(slot order.Slot) bool {
-			if o := p.orphans[slot]; o != nil && o.object != nil {
-				o.object.CreateBeforeDestroy = true
-			} else if v := p.planned[slot.Address]; o == nil && v != nil && slot.Deposed == "" {
-				mark(v, from.name)
-			}
-			return true
-		})
-	}
+	p.plan.Needs = graph
 }

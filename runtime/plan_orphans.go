@@ -7,14 +7,12 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
-	"github.com/engine/engine/typecheck"
 )
 
 // An orphan is an object in state that the plan will delete or forget: one that
@@ -122,12 +120,7 @@ func (p *planner) heldSlots() map[order.Slot]bool {
 // removals returns the selectors of the program's removed statements, and reports
 // those that name something still declared.
 func (p *planner) removals() []stateref.Address {
-	var selectors []stateref.Address
-	for _, r := range p.program.Removals {
-		a := r.Address
-		a.Module = p.program.Module(r.Scope, nil).Join(a.Module)
-		selectors = append(selectors, a)
-	}
+	selectors := removedSelectors(p.program)
 	if len(selectors) > 0 {
 		planned := slices.Collect(maps.Keys(p.planned))
 		slices.SortFunc(planned, stateref.Address.Compare)
@@ -174,37 +167,6 @@ func (p *planner) newOrphan(slot order.Slot, removals []stateref.Address) (*orph
 		step.Reason = "the config of " + o.site.provider.String() + " is not known until apply"
 	}
 	return o, err
-}
-
-// flagsOf returns the flags that govern an object in state. Its own declaration
-// outranks what is stored. A namesake can only pass on a protection that it gains now.
-func (r *run) flagsOf(slot order.Slot, old *state.Object) flags {
-	l := r.lifecycle(&site{Slot: slot})
-	f := flags{old.CreateBeforeDestroy || l.CreateBeforeDestroy || slot.Deposed != "", old.PreventDestroy, old.Retain}
-	if r.declared.owner(slot.Address) != 0 {
-		f.PreventDestroy, f.Retain = flagOr(l.PreventDestroy, f.PreventDestroy), flagOr(l.Retain, f.Retain)
-	} else if id := r.declared.sibling(slot.Address); id != 0 {
-		had := cmp.Or(r.snap.Object(r.program.Address(r.program.Node(id), nil), ""), &state.Object{})
-		f.PreventDestroy = f.PreventDestroy || flagOr(l.PreventDestroy, false) && !had.PreventDestroy
-		f.Retain = f.Retain || flagOr(l.Retain, false) && !had.Retain
-	}
-	return f
-}
-
-func flagOr(declared *bool, stored bool) bool {
-	if declared == nil {
-		return stored
-	}
-	return *declared
-}
-
-// guessValue decodes an object without a schema, for a step that starts no provider.
-func guessValue(o *state.Object) cty.Value {
-	var v ctyjson.SimpleJSONValue
-	if v.UnmarshalJSON(o.Attributes) != nil {
-		return cty.EmptyObjectVal
-	}
-	return typecheck.MarkSensitive(v.Value, o.Sensitive)
 }
 
 func (p *planner) whyOrphaned(slot order.Slot) (Cause, string) {

@@ -51,8 +51,12 @@ func (p *planner) checkGone(s *site, protected bool) error {
 	if !protected || selects(p.plan.Options.AllowDestroy, s.Address) {
 		return nil
 	}
+	return protectedGone(s, fmt.Sprintf("plan with -allow-destroy '%s'", s.Address))
+}
+
+func protectedGone(s *site, remedy string) error {
 	return s.errorf("protected-gone", "the object has prevent_destroy, and its provider says that it no longer exists").
-		WithHint("Check that %s points at the right account and region. If it is really gone, plan with -allow-destroy '%s'.", s.provider, s.Address)
+		WithHint("Check that %s points at the right account and region. If it is really gone, %s.", s.provider, remedy)
 }
 
 // checkProtection refuses a step that ends a protected object.

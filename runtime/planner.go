@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,15 +26,16 @@ import (
 // A planner makes one plan.
 type planner struct {
 	*run
-	plan    *PlanFile
-	world   *world
-	reads   *ir.Reads
-	members []members    // by scope
-	owners  []ir.ScopeID // by repeat
-	moves   []state.Move
-	movedTo map[stateref.Address]stateref.Address // destination to source
-	imports cells[ir.ExprID, map[stateref.Address]libraries.ImportRequest]
-	count   atomic.Int64
+	plan              *PlanFile
+	world             *world
+	reads             *ir.Reads
+	members           []members    // by scope
+	owners            []ir.ScopeID // by repeat
+	moves             []state.Move
+	movedTo           map[stateref.Address]stateref.Address // destination to source
+	imports           cells[ir.ExprID, map[stateref.Address]libraries.ImportRequest]
+	importsByTemplate map[stateref.Address][]ir.Import
+	count             atomic.Int64
 	// doubtful holds the addresses with an open intent, which state cannot vouch for.
 	doubtful map[stateref.Address]bool
 
@@ -112,6 +112,7 @@ func (p *planner) walk() error {
 	}
 	p.events.send(Event{Kind: EventBegin, Total: total})
 	p.indexScopes()
+	p.indexImports()
 	if !p.plan.Options.Destroy {
 		p.vertex(vertexKey{kind: scopeVertex, targeted: len(p.plan.Options.Targets) > 0})
 	}
@@ -151,21 +152,4 @@ func (p *planner) plannedValue(w *world, id ir.NodeID, frame *ir.Frame) (cty.Val
 		return cty.DynamicVal, nil
 	}
 	return v.value, nil
-}
-
-// libraries lists the libraries that the run has used, and the declared ones.
-func (r *run) libraries() []libraries.Info {
-	var infos []libraries.Info
-	for _, p := range r.pool.declared {
-		infos = append(infos, p.Library)
-	}
-	for _, get := range r.pool.bare.all {
-		if p, err := get(); err == nil {
-			if library, err := p.library(); err == nil {
-				infos = append(infos, library.Info())
-			}
-		}
-	}
-	slices.SortFunc(infos, func(a, b libraries.Info) int { return strings.Compare(a.Source, b.Source) })
-	return slices.Compact(infos)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
 	"github.com/engine/engine/typecheck"
@@ -71,30 +70,6 @@ func ignoring(s *site, prior, config cty.Value) cty.Value {
 		return objchange.AsConfig(s.schema.Block, prior)
 	}
 	return objchange.Ignore(prior, config, s.node.Lifecycle.IgnoreChanges)
-}
-
-// markPlanned marks what a change makes of before. A part that keeps its secret
-// value stays secret, even where the program no longer says so: it may be
-// ignored, or computed from a secret long ago.
-func (r *run) markPlanned(s *site, v, config, before cty.Value) cty.Value {
-	marked := markResult(s.schema.Block, v, config)
-	if quick.Marked(before) {
-		was, paths := typecheck.Unmark(before)
-		paths = slices.DeleteFunc(paths, func(p typecheck.Path) bool {
-			return !objchange.SameAt(was, v, p) || !ignores(s, p) && objchange.SameAt(plain(config), v, p)
-		})
-		marked = typecheck.MarkSensitive(marked, paths)
-	}
-	r.secrets.note(marked)
-	return marked
-}
-
-// ignores reports whether the argument in which path starts has ignored changes.
-func ignores(s *site, path typecheck.Path) bool {
-	l := s.node.Lifecycle
-	return l.IgnoreAll || slices.ContainsFunc(l.IgnoreChanges, func(p typecheck.Path) bool {
-		return len(p) > 0 && len(path) > 0 && p[:1].String() == path[:1].String()
-	})
 }
 
 // proposeDelete lets the provider object to a delete, and returns the private data for it.

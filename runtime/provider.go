@@ -1,32 +1,17 @@
 package runtime
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/sched"
 	"github.com/engine/engine/state"
-	"github.com/engine/engine/stateref"
 )
-
-// A pool holds the providers of a run, and the instances that they have started.
-type pool struct {
-	declared  []*provider // by ir.ProviderID, from 1
-	byBinding map[[2]string]*provider
-	bare      cells[[2]string, *provider]
-
-	starting sync.WaitGroup
-	mu       sync.Mutex
-	started  []libraries.Provider
-}
 
 // A provider is one declaration. It has a conn for each value that its config
 // takes in a run, which is one unless a change moves it.
@@ -46,15 +31,6 @@ type provider struct {
 	mu         sync.Mutex
 	conns      []*conn
 	firstTaken bool
-}
-
-func (p *pool) declare(r *run) {
-	p.byBinding = map[[2]string]*provider{}
-	for i, decl := range r.program.Providers {
-		pr := newProvider(r, decl, ir.ProviderID(i+1))
-		p.declared = append(p.declared, pr)
-		p.byBinding[[2]string{decl.Library.Source, decl.Alias}] = pr
-	}
 }
 
 func newProvider(r *run, decl *ir.Provider, id ir.ProviderID) *provider {
@@ -126,58 +102,6 @@ func (p *provider) limits() []*sched.Limit {
 		return nil
 	}
 	return []*sched.Limit{p.limit}
-}
-
-// providerOf returns the provider of an object in state.
-func (r *run) providerOf(addr stateref.Address, b state.Binding) (*provider, error) {
-	key := [2]string{b.Library, b.Alias}
-	if p := r.pool.byBinding[key]; p != nil {
-		return p, nil
-	}
-	if id := r.declared.owner(addr); id != 0 {
-		if n := r.program.Node(id); n.Type == b.Type && r.program.Provider(n.Provider).Library.Source == b.Library {
-			return r.pool.declared[n.Provider-1], nil
-		}
-	}
-	decl := &ir.Provider{Library: libraries.Info{Source: b.Library}, Alias: b.Alias}
-	if !b.Bare {
-		return nil, providerRemoved(r.program, decl, addr)
-	}
-	return r.pool.bare.get(key, func() (*provider, error) { return newProvider(r, decl, 0), nil })
-}
-
-func (p *pool) instances() []libraries.Provider {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Clone(p.started)
-}
-
-func (p *pool) stopAll() {
-	var wg sync.WaitGroup
-	for _, instance := range p.instances() {
-		wg.Go(func() { stop(instance) })
-	}
-	wg.Wait()
-}
-
-// stop ignores failure: a provider that cannot be stopped is waited for.
-func stop(instance libraries.Provider) {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	_ = sched.Recover(func() error { return instance.Stop(ctx) })
-}
-
-func (p *pool) closeAll() {
-	p.starting.Wait()
-	p.mu.Lock()
-	started := p.started
-	p.started = nil
-	p.mu.Unlock()
-	var wg sync.WaitGroup
-	for _, instance := range started {
-		wg.Go(func() { _ = sched.Recover(instance.Close) })
-	}
-	wg.Wait()
 }
 
 // guard makes one call, within the provider's parallelism, and turns a panic into

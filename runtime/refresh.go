@@ -4,13 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"slices"
-	"strings"
 
-	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
-	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/state"
@@ -96,8 +91,7 @@ func (r *run) refreshObject(slot order.Slot, step *Step, old *state.Object) (*st
 		return nil, err
 	}
 	if now.gone && r.flagsOf(slot, old).PreventDestroy {
-		return nil, s.errorf("protected-gone", "the object has prevent_destroy, and its provider says that it no longer exists").
-			WithHint("Check that %s points at the right account and region. If it is really gone, run `engine state rm` on it.", s.provider)
+		return nil, protectedGone(s, "run `engine state rm` on it")
 	}
 	now.observe(step)
 	step.After, step.SchemaVersion = step.Before, s.schema.Version
@@ -109,26 +103,4 @@ func (r *run) refreshObject(slot order.Slot, step *Step, old *state.Object) (*st
 		return nil, err
 	}
 	return &state.Put{Address: step.Address, Deposed: step.Deposed, Object: object}, nil
-}
-
-// refreshOutputs leaves alone an output that state cannot supply yet.
-func (r *run) refreshOutputs() []OutputChange {
-	var changes []OutputChange
-	for _, out := range r.program.Outputs {
-		v, err := r.prior.output(out)
-		for _, d := range diag.From(err) {
-			d.Summary = "not updated: " + d.Summary
-			r.warn(d)
-		}
-		if err == nil && quick.Known(v) {
-			changes = append(changes, outputChange(out.Name, r.snap.Outputs[out.Name].Value, v))
-		}
-	}
-	return withRemoved(changes, r.snap.Outputs, false)
-}
-
-func interruptions(snap *state.Snapshot) []state.Intent {
-	return slices.SortedFunc(maps.Values(snap.Intents), func(a, b state.Intent) int {
-		return cmp.Or(a.Address.Compare(b.Address), strings.Compare(a.ID, b.ID))
-	})
 }

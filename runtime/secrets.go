@@ -14,7 +14,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/quick"
-	"github.com/engine/engine/typecheck"
 )
 
 const (
@@ -107,52 +106,4 @@ func (s *secrets) build() *strings.Replacer {
 		pairs = append(pairs, form, with[form])
 	}
 	return strings.NewReplacer(pairs...)
-}
-
-// markResult puts on a provider's answer the marks that it cannot carry: those of
-// the schema, those of config, and those of computed values that repeat a secret.
-func markResult(b *typecheck.Block, v, config cty.Value) cty.Value {
-	if v.IsNull() || !v.IsKnown() || !quick.Marked(config) {
-		return b.MarkSensitive(v)
-	}
-	_, paths := typecheck.Unmark(b.ClearWriteOnly(config))
-	var texts []string
-	eachSecret(config, false, func(text string) { texts = append(texts, text) })
-	for name, a := range b.Attributes {
-		if !a.Computed || a.Sensitive {
-			continue
-		}
-		_ = cty.Walk(v.GetAttr(name), func(path cty.Path, part cty.Value) (bool, error) {
-			if part.IsKnown() && !part.IsNull() && part.Type() == cty.String && repeats(part.AsString(), texts) {
-				paths = append(paths, typecheck.Path(slices.Concat(cty.GetAttrPath(name), path)))
-			}
-			return true, nil
-		})
-	}
-	return b.MarkSensitive(typecheck.MarkSensitive(v, paths))
-}
-
-func repeats(text string, secrets []string) bool {
-	return slices.ContainsFunc(secrets, func(secret string) bool {
-		return text == secret || len(secret) >= 2*distinctive && strings.Contains(text, secret)
-	})
-}
-
-func plain(v cty.Value) cty.Value {
-	if quick.Marked(v) {
-		v, _ = v.UnmarkDeep()
-	}
-	return v
-}
-
-// withoutEphemeral returns v with null in place of its ephemeral parts.
-func withoutEphemeral(v cty.Value) cty.Value {
-	if v.HasMark(typecheck.Ephemeral) {
-		return cty.NullVal(v.Type())
-	}
-	if !quick.HasMark(v, typecheck.Ephemeral) {
-		return v
-	}
-	v, marks := v.Unmark()
-	return typecheck.MapElements(v, func(_, elem cty.Value) cty.Value { return withoutEphemeral(elem) }).WithMarks(marks)
 }

@@ -3,6 +3,7 @@ package runtime
 import (
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/engine/engine/internal/diag"
@@ -41,4 +42,12 @@ func spellProviderBlock(decl *ir.Provider) string {
 		body = fmt.Sprintf("{ alias = %q }", alias)
 	}
 	return fmt.Sprintf("provider %q %s%s", path.Base(decl.Library.Source), body, place)
+}
+
+// quoteAddress writes an address as a string literal that is easy to read.
+func quoteAddress(a stateref.Address) string {
+	if text := a.String(); strings.Contains(text, `"`) && !strings.ContainsAny(text, `'\`) {
+		return "'" + text + "'"
+	}
+	return strconv.Quote(a.String())
 }

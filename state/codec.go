@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"runtime"
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/engine/engine/internal/parallel"
 	"github.com/engine/engine/stateref"
 )
 
@@ -60,7 +58,7 @@ func encodeSnapshot(rev *Revision, s *Snapshot) ([]byte, error) {
 		return nil, err
 	}
 	lines := make([]objectLine, len(puts))
-	err = inParallel(len(puts), func(i int) (err error) {
+	err = parallel.Each(len(puts), func(i int) (err error) {
 		lines[i], err = encodeObject(puts[i])
 		return err
 	})
@@ -105,7 +103,7 @@ func decodeSnapshot(rev Revision, data []byte) (*Snapshot, error) {
 		return nil, damaged("snapshot", fmt.Sprintf("it has %d objects of %d", len(lines), rev.Objects))
 	}
 	puts := make([]Put, len(lines))
-	err := inParallel(len(lines), func(i int) error {
+	err := parallel.Each(len(lines), func(i int) error {
 		line, attributes, _ := bytes.Cut(lines[i], tab)
 		p := &puts[i]
 		if json.Unmarshal(line, p) != nil || p.Object == nil || checkAddress(p.Address) != nil {
@@ -175,21 +173,3 @@ func decodeSegment(data []byte) (at place, records []Record, err error) {
 
 // damaged leaves out the parser's own message, which may quote a secret.
 func damaged(what, why string) error { return fmt.Errorf("the %s is %w: %s", what, ErrDamaged, why) }
-
-// inParallel calls do for 0 to n-1 on every core.
-func inParallel(n int, do func(i int) error) error {
-	const batch = 256
-	var g errgroup.Group
-	g.SetLimit(runtime.GOMAXPROCS(0))
-	for from := 0; from < n; from += batch {
-		g.Go(func() error {
-			for i := from; i < min(from+batch, n); i++ {
-				if err := do(i); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return g.Wait()
-}

@@ -1,11 +1,9 @@
 package state_test
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/engine/engine/state"
-	"github.com/engine/engine/stateref"
 )
 
 func move(pairs ...string) (r state.Record) {
@@ -67,14 +65,5 @@ func TestRecordsChangeASnapshot(t *testing.T) {
 			expect(t, dead, c.want)
 			expect(t, finished, c.want)
 		})
-	}
-}
-
-func TestCompactNamesOnlyWholeCollections(t *testing.T) {
-	deps := []stateref.Address{addr("t.b[1]"), addr("t.a[1]"), addr("t.a[0]"), addr("t.b[0]"), addr("t.a[0]"), addr("t.c[0]"), addr("t.d[0]"), addr("t.d")}
-	sizes := map[string]int{"a": 2, "b": 3, "c": 1, "d": 9}
-	got := fmt.Sprint(state.Compact(deps, func(a stateref.Address) int { return sizes[a.Name] }))
-	if want := "[t.a t.b[0] t.b[1] t.c[0] t.d]"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/parallel"
 )
 
 // A Store reads and writes one stack's state on a [Backend].
@@ -94,7 +95,7 @@ func (s *Store) describe(ctx context.Context, open unsealer, id string, sealed [
 
 func replay(ctx context.Context, open unsealer, snap *Snapshot, journal [][]byte) error {
 	places, records := make([]place, len(journal)), make([][]Record, len(journal))
-	err := inParallel(len(journal), func(i int) error {
+	err := parallel.Each(len(journal), func(i int) error {
 		data, err := open(ctx, encrypt.KindJournal, journal[i])
 		if err == nil {
 			places[i], records[i], err = decodeSegment(data)

@@ -51,7 +51,7 @@ func MarkSensitive(v cty.Value, paths []Path) cty.Value {
 		name := stepName(p[0])
 		below[name] = append(below[name], p[1:])
 	}
-	return MapElements(v, func(key, elem cty.Value) cty.Value {
+	return quick.MapElements(v, func(key, elem cty.Value) cty.Value {
 		return MarkSensitive(elem, below[stepName(cty.IndexStep{Key: key})])
 	}).WithMarks(marks)
 }
@@ -65,34 +65,4 @@ func stepName(step cty.PathStep) string {
 		return index.Key.AsString()
 	}
 	return strings.Trim(Path{step}.String(), "[]")
-}
-
-// MapElements rebuilds the unmarked container v from what f makes of each element
-// or attribute. Any other value, null and unknown too, is returned as it is.
-func MapElements(v cty.Value, f func(key, elem cty.Value) cty.Value) cty.Value {
-	if v.IsNull() || !v.IsKnown() || !v.CanIterateElements() || v.LengthInt() == 0 {
-		return v
-	}
-	ty := v.Type()
-	if ty.IsObjectType() || ty.IsMapType() {
-		fields := make(map[string]cty.Value, v.LengthInt())
-		for key, elem := range v.Elements() {
-			fields[key.AsString()] = f(key, elem)
-		}
-		if ty.IsMapType() && cty.CanMapVal(fields) {
-			return cty.MapVal(fields)
-		}
-		return cty.ObjectVal(fields)
-	}
-	items := make([]cty.Value, 0, v.LengthInt())
-	for key, elem := range v.Elements() {
-		items = append(items, f(key, elem))
-	}
-	switch {
-	case ty.IsListType() && cty.CanListVal(items):
-		return cty.ListVal(items)
-	case ty.IsSetType() && cty.CanSetVal(items):
-		return cty.SetVal(items)
-	}
-	return cty.TupleVal(items)
 }

@@ -63,14 +63,14 @@ type Nested struct {
 
 // derived is what follows from a [Block], worked out once.
 type derived struct {
-	absent    map[string]cty.Value // each member when it is not set
-	empty     cty.Value
-	implied   cty.Type
-	names     []string // sorted
-	demanded  []string // sorted: required attributes, and blocks with a minimum
-	dynamic   bool
-	sensitive bool // at any depth
-	writeOnly bool // at any depth
+	absent   map[string]cty.Value // each member when it is not set
+	empty    cty.Value
+	implied  cty.Type
+	names    []string // sorted
+	demanded []string // sorted: required attributes, and blocks with a minimum
+	dynamic  bool
+	// These say whether an attribute at any depth has that property.
+	sensitive, follows, writeOnly bool
 }
 
 func (b *Block) derive() *derived {
@@ -82,7 +82,7 @@ func (b *Block) derive() *derived {
 			types[name] = a.ValueType()
 			d.absent[name] = cty.NullVal(types[name])
 			d.note(name, a.Required, a.Nested)
-			d.sensitive, d.writeOnly = d.sensitive || a.Sensitive || a.Follows != "", d.writeOnly || a.WriteOnly
+			d.sensitive, d.follows, d.writeOnly = d.sensitive || a.Sensitive, d.follows || a.Follows != "", d.writeOnly || a.WriteOnly
 		}
 		for name, n := range b.Blocks {
 			types[name], d.absent[name] = n.BlockType(), n.Absent()
@@ -103,7 +103,7 @@ func (d *derived) note(name string, demanded bool, n *Nested) {
 	}
 	if n != nil {
 		child := n.Block.derive()
-		d.sensitive, d.writeOnly = d.sensitive || child.sensitive, d.writeOnly || child.writeOnly
+		d.sensitive, d.follows, d.writeOnly = d.sensitive || child.sensitive, d.follows || child.follows, d.writeOnly || child.writeOnly
 	}
 }
 

@@ -4,14 +4,19 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/internal/quick"
 )
 
 // MarkSensitive marks the attributes of v that the schema calls sensitive, at
 // every depth. One inside a set marks the whole set. Call it after restoring the
 // marks of the arguments, which [Attribute.Follows] looks at.
 func (b *Block) MarkSensitive(v cty.Value) cty.Value {
-	return b.rewrite(v, func(d *derived) bool { return d.sensitive }, func(a *Attribute, v, object cty.Value) cty.Value {
-		if a.Sensitive || a.Follows != "" && object.GetAttr(a.Follows).HasMarkDeep(Sensitive) {
+	if d := b.derive(); !d.sensitive && (!d.follows || !quick.Marked(v)) {
+		return v
+	}
+	return b.rewrite(v, func(d *derived) bool { return d.sensitive || d.follows }, func(a *Attribute, v, object cty.Value) cty.Value {
+		if a.Sensitive || a.Follows != "" && quick.HasMark(object.GetAttr(a.Follows), Sensitive) {
 			return v.Mark(Sensitive)
 		}
 		return v
@@ -19,7 +24,7 @@ func (b *Block) MarkSensitive(v cty.Value) cty.Value {
 }
 
 // HasSensitive reports whether an attribute at any depth can be marked by the schema.
-func (b *Block) HasSensitive() bool { return b.derive().sensitive }
+func (b *Block) HasSensitive() bool { return b.derive().sensitive || b.derive().follows }
 
 // ClearWriteOnly returns v with an unmarked null for each write-only attribute.
 func (b *Block) ClearWriteOnly(v cty.Value) cty.Value {
@@ -47,7 +52,8 @@ func (b *Block) rewrite(v cty.Value, wanted func(*derived) bool, f func(a *Attri
 		}
 		fields[name] = field
 	}
-	return cty.ObjectVal(fields).WithMarks(marks)
+	rewritten, _ := quick.Share(cty.ObjectVal(fields), v.Type())
+	return rewritten.WithMarks(marks)
 }
 
 // Child returns the schema of the child block or nested attribute name, or nil.
@@ -63,7 +69,7 @@ func (n *Nested) mapItems(v cty.Value, f func(cty.Value) cty.Value) cty.Value {
 		return f(v)
 	}
 	v, marks := v.Unmark()
-	return MapElements(v, func(_, item cty.Value) cty.Value { return f(item) }).WithMarks(marks)
+	return quick.MapElements(v, func(_, item cty.Value) cty.Value { return f(item) }).WithMarks(marks)
 }
 
 func (n *Nested) holdsOne() bool { return n.Nesting == NestSingle || n.Nesting == NestGroup }

@@ -3,7 +3,6 @@ package typecheck
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
@@ -45,19 +44,9 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &stored); err != nil || stored == nil {
 		return err
 	}
-	plain, err := DecodeMsgpack(stored.Data, cty.DynamicPseudoType)
+	plain, err := quick.UnmarshalMsgpack(stored.Data, cty.DynamicPseudoType)
 	if err == nil {
 		v.Value = MarkSensitive(plain, stored.Sensitive)
 	}
 	return err
-}
-
-// DecodeMsgpack is cty's decoder, with an error where that panics on bad input.
-func DecodeMsgpack(data []byte, ty cty.Type) (v cty.Value, err error) {
-	defer func() {
-		if recover() != nil {
-			v, err = cty.NilVal, fmt.Errorf("the encoded value is not a valid %s", ty.FriendlyName())
-		}
-	}()
-	return msgpack.Unmarshal(data, ty)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/project"
 	"github.com/engine/engine/internal/render"
-	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime"
 )
 
@@ -64,9 +63,7 @@ func (a *app) applyFile(ctx context.Context, cmd *cli.Command, p *project.Projec
 	if err := a.showResult(result, err); err != nil {
 		return err
 	}
-	if err := a.showOutputs(ctx, p, plan.Program); err != nil {
-		return err
-	}
+	a.showOutputs(result)
 	if result.Done.Deferred > 0 {
 		a.notef("\nDeferred work remains. Plan and apply again.")
 		return exitDeferred
@@ -94,37 +91,39 @@ func (a *app) converge(ctx context.Context, cmd *cli.Command, p *project.Project
 	if err != nil {
 		return err
 	}
-	done, err := p.Converge(ctx, program, options, func(round int, plan *runtime.PlanFile) error {
+	var last *runtime.Result
+	done, err := p.Converge(ctx, program, options, func(round int, plan *runtime.PlanFile) (err error) {
 		if round > 1 {
 			a.notef("\nRound %d, for the deferred work:\n", round)
 		}
-		return a.applyRound(ctx, cmd, p, plan)
+		last, err = a.applyRound(ctx, cmd, p, plan)
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := a.showOutputs(ctx, p, program); err != nil || done {
-		return err
+	if a.showOutputs(last); done {
+		return nil
 	}
 	a.notef("\nDeferred work remains, and another round would get no further: what it waits for is unknown in every plan.")
 	return exitDeferred
 }
 
-func (a *app) applyRound(ctx context.Context, cmd *cli.Command, p *project.Project, plan *runtime.PlanFile) error {
+func (a *app) applyRound(ctx context.Context, cmd *cli.Command, p *project.Project, plan *runtime.PlanFile) (*runtime.Result, error) {
 	a.showPlan(cmd, plan)
 	if plan.HasChanges() && !cmd.Bool("auto-approve") {
 		if a.stdout.err != nil {
-			return errors.New("the plan could not be shown, so it cannot be approved")
+			return nil, errors.New("the plan could not be shown, so it cannot be approved")
 		}
 		question := "Apply these changes to the stack " + p.Stack.Name + "?"
 		if plan.Options.Destroy {
 			question = "Destroy these objects of the stack " + p.Stack.Name + "?"
 		}
 		if yes, err := confirm(ctx, question); err != nil {
-			return err
+			return nil, err
 		} else if !yes {
 			a.notef("Not approved, so this plan was not applied.")
-			return exitFailed
+			return nil, exitFailed
 		}
 	}
 	// A plan without changes is applied too: it may have drift to record.
@@ -133,10 +132,10 @@ func (a *app) applyRound(ctx context.Context, cmd *cli.Command, p *project.Proje
 		result.Warnings = withoutRepeats(result.Warnings, plan.Warnings)
 		if err == nil && !plan.HasChanges() && !a.events {
 			a.report(result.Warnings)
-			return nil
+			return result, nil
 		}
 	}
-	return a.showResult(result, err)
+	return result, a.showResult(result, err)
 }
 
 func withoutRepeats(warnings, shown diag.List) diag.List {
@@ -166,16 +165,11 @@ func (a *app) showResult(result *runtime.Result, err error) error {
 	return nil
 }
 
-func (a *app) showOutputs(ctx context.Context, p *project.Project, program *ir.Program) error {
-	if a.events || len(program.Outputs) == 0 {
-		return nil
-	}
-	snapshot, err := p.State(context.WithoutCancel(ctx))
-	if err != nil || len(snapshot.Outputs) == 0 {
-		return err
+func (a *app) showOutputs(result *runtime.Result) {
+	if a.events || len(result.Outputs) == 0 {
+		return
 	}
 	a.printf("")
 	a.printf("Outputs:")
-	_ = render.Outputs(a.stdout, snapshot.Outputs, a.style())
-	return nil
+	_ = render.Outputs(a.stdout, result.Outputs, a.style())
 }

@@ -44,6 +44,8 @@ type Evaluator struct {
 	hcl    *hcleval.Evaluator
 	loops  ops.Loops
 
+	// prepare waits for the first evaluation, since many evaluators are never used.
+	prepare    sync.Once
 	roots      []cell // by ExprID, for expressions that read no binding
 	framed     memo[site, cell]
 	expansions memo[repeatSite, expansion]
@@ -60,6 +62,7 @@ type site struct {
 
 type cell struct {
 	once sync.Once
+	used atomic.Bool
 	v    starlark.Value
 	err  error
 }
@@ -91,8 +94,7 @@ type place struct {
 
 // New returns an Evaluator for p, which must not change from now on.
 func New(p *ir.Program, levels *ir.Levels, host Host, fns *funcs.Table) *Evaluator {
-	ev := &Evaluator{p: p, levels: levels, host: host, fns: fns, roots: make([]cell, len(p.Exprs)+1)}
-	ev.hcl = hcleval.New(fns, host)
+	ev := &Evaluator{p: p, levels: levels, host: host, fns: fns, hcl: hcleval.New(fns, host)}
 	ev.loops.Extend(p)
 	return ev
 }
@@ -119,17 +121,24 @@ func (ev *Evaluator) eval(x ir.ExprID, at place) (starlark.Value, error) {
 		at.loop = at.loop.outer
 	}
 	c := ev.cell(site{x, at.frame}, at.loop)
-	c.once.Do(func() {
-		defer func() {
-			// The panic's text is left out, since it may quote a value.
-			if recover() != nil {
-				c.err = errors.New("the expression is damaged, or met a fault in the engine")
-			}
-			c.err = located(c.err, ev.p.Expr(x).Pos)
-		}()
-		c.v, c.err = ev.compute(x, at)
-	})
+	// Most literals are one node's arguments. They are large, and alike each time that
+	// they are built from their elements, so they are kept only from their second use.
+	if op := ev.p.Expr(x).Op; (op == ir.OpDict || op == ir.OpList || op == ir.OpObject) && !c.used.Swap(true) {
+		return ev.guarded(x, at)
+	}
+	c.once.Do(func() { c.v, c.err = ev.guarded(x, at) })
 	return c.v, c.err
+}
+
+func (ev *Evaluator) guarded(x ir.ExprID, at place) (v starlark.Value, err error) {
+	defer func() {
+		// The panic's text is left out, since it may quote a value.
+		if recover() != nil {
+			err = errors.New("the expression is damaged, or met a fault in the engine")
+		}
+		err = located(err, ev.p.Expr(x).Pos)
+	}()
+	return ev.compute(x, at)
 }
 
 func (ev *Evaluator) cell(s site, loop *iteration) *cell {
@@ -142,6 +151,7 @@ func (ev *Evaluator) cell(s site, loop *iteration) *cell {
 	case s.frame != nil:
 		return ev.framed.at(s)
 	}
+	ev.prepare.Do(func() { ev.roots = make([]cell, len(ev.p.Exprs)+1) })
 	return &ev.roots[s.x]
 }
 

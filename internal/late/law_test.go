@@ -12,6 +12,7 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/late"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -59,7 +60,7 @@ func (g *generator) hide(in inputs) inputs {
 		case 0:
 			out[name] = cty.UnknownVal(v.Type())
 		case 1:
-			out[name] = typecheck.MapElements(v, func(_, elem cty.Value) cty.Value {
+			out[name] = quick.MapElements(v, func(_, elem cty.Value) cty.Value {
 				if g.IntN(2) == 0 {
 					return cty.UnknownVal(elem.Type())
 				}

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/libraries/plugin/internal/process"
 	"github.com/engine/engine/libraries/plugin/internal/wire"
@@ -164,7 +165,7 @@ func (c *call) decode(in wire.Value, ty cty.Type) cty.Value {
 	v, err := cty.NullVal(ty), error(nil)
 	switch {
 	case len(in.Msgpack) > 0:
-		v, err = typecheck.DecodeMsgpack(in.Msgpack, ty)
+		v, err = quick.UnmarshalMsgpack(in.Msgpack, ty)
 	case len(in.JSON) > 0:
 		v, err = ctyjson.Unmarshal(in.JSON, ty)
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -62,5 +63,5 @@ func ephemeralAsNull(v cty.Value) cty.Value {
 	if marks.Has(typecheck.Ephemeral) {
 		return without(cty.NullVal(v.Type()).WithMarks(marks), typecheck.Ephemeral)
 	}
-	return typecheck.MapElements(plain, func(_, elem cty.Value) cty.Value { return ephemeralAsNull(elem) }).WithMarks(marks)
+	return quick.MapElements(plain, func(_, elem cty.Value) cty.Value { return ephemeralAsNull(elem) }).WithMarks(marks)
 }

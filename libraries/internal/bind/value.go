@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -56,11 +57,11 @@ func (f *Field) Fill(v cty.Value) cty.Value {
 	case c.nesting == typecheck.NestSingle:
 		return c.object.fill(v)
 	}
-	return typecheck.MapElements(v, func(_, item cty.Value) cty.Value { return f.codec.object.fill(item) })
+	return quick.MapElements(v, func(_, item cty.Value) cty.Value { return f.codec.object.fill(item) })
 }
 
 func (s *Struct) fill(object cty.Value) cty.Value {
-	return typecheck.MapElements(object, func(name, v cty.Value) cty.Value { return s.Field(name.AsString()).Fill(v) })
+	return quick.MapElements(object, func(name, v cty.Value) cty.Value { return s.Field(name.AsString()).Fill(v) })
 }
 
 // Unmarshal adds the fields of a stored object to attrs. At every depth, a field that

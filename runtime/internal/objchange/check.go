@@ -72,7 +72,7 @@ func unrefined(v cty.Value) cty.Value {
 	if !v.IsKnown() {
 		return cty.UnknownVal(v.Type())
 	}
-	return typecheck.MapElements(v, func(_, elem cty.Value) cty.Value { return unrefined(elem) })
+	return quick.MapElements(v, func(_, elem cty.Value) cty.Value { return unrefined(elem) })
 }
 
 func checkNested(n *typecheck.Nested, prior, config, planned cty.Value) *Violation {

@@ -3,6 +3,7 @@ package objchange
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -27,7 +28,7 @@ func ignore(prior, config cty.Value, path typecheck.Path) cty.Value {
 	if _, inConfig := element(config, key); !inPrior || !inConfig {
 		return config
 	}
-	return typecheck.MapElements(config, func(at, elem cty.Value) cty.Value {
+	return quick.MapElements(config, func(at, elem cty.Value) cty.Value {
 		if at.RawEquals(key) {
 			return ignore(was, elem, path[1:])
 		}

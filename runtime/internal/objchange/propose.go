@@ -8,6 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -62,7 +63,7 @@ func proposeNested(n *typecheck.Nested, prior, config cty.Value) cty.Value {
 		return config
 	}
 	if n.Nesting != typecheck.NestSet {
-		return typecheck.MapElements(config, func(key, item cty.Value) cty.Value {
+		return quick.MapElements(config, func(key, item cty.Value) cty.Value {
 			if was, ok := element(prior, key); ok {
 				return Propose(n.Block, was, item)
 			}
@@ -70,7 +71,7 @@ func proposeNested(n *typecheck.Nested, prior, config cty.Value) cty.Value {
 		})
 	}
 	unused := prior.AsValueSlice()
-	return typecheck.MapElements(config, func(_, item cty.Value) cty.Value {
+	return quick.MapElements(config, func(_, item cty.Value) cty.Value {
 		at := slices.IndexFunc(unused, func(was cty.Value) bool { return couldComeFrom(n.Block, was, item) })
 		if at < 0 {
 			return item

@@ -36,7 +36,7 @@ func mapItems(n *typecheck.Nested, v cty.Value, f func(cty.Value) cty.Value) cty
 	if single(n) {
 		return f(v)
 	}
-	return typecheck.MapElements(v, func(_, item cty.Value) cty.Value { return f(item) })
+	return quick.MapElements(v, func(_, item cty.Value) cty.Value { return f(item) })
 }
 
 // element looks key up in a list, tuple, map or object.

@@ -138,3 +138,52 @@ func (r *run) storedOutputs(changes []OutputChange) map[string]state.Output {
 	}
 	return outputs
 }
+
+// storeOutputs stores the outputs that can be computed from the steps that finished.
+func (a *applier) storeOutputs() error {
+	declared := map[string]*ir.Output{}
+	for _, out := range a.program.Outputs {
+		declared[out.Name] = out
+	}
+	complete := len(a.failures) == 0 && !a.sched.Draining()
+	var changes []OutputChange
+	var errs diag.List
+	for _, c := range a.plan.Outputs {
+		if c.Decision == Create || c.Decision == Update {
+			v, err := a.final.output(declared[c.Name])
+			if err != nil {
+				errs = append(errs, diag.From(err)...)
+				continue
+			}
+			c.After.Value = v
+		}
+		if complete || c.Decision != Destroy {
+			changes = append(changes, c)
+		}
+	}
+	if outputs := a.storedOutputs(changes); outputs != nil && a.begun() == nil {
+		if a.write(state.Record{Outputs: outputs}) == nil { // a failure is kept in a.lost
+			a.outputs = outputs
+		}
+	}
+	if !complete {
+		return nil
+	}
+	return errs.Err()
+}
+
+// refreshOutputs leaves alone an output that state cannot supply yet.
+func (r *run) refreshOutputs() []OutputChange {
+	var changes []OutputChange
+	for _, out := range r.program.Outputs {
+		v, err := r.prior.output(out)
+		for _, d := range diag.From(err) {
+			d.Summary = "not updated: " + d.Summary
+			r.warn(d)
+		}
+		if err == nil && quick.Known(v) {
+			changes = append(changes, outputChange(out.Name, r.snap.Outputs[out.Name].Value, v))
+		}
+	}
+	return withRemoved(changes, r.snap.Outputs, false)
+}

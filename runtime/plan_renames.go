@@ -1,88 +1,22 @@
 package runtime
 
 import (
-	"cmp"
-	"fmt"
-	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
-	"github.com/engine/engine/runtime/internal/order"
-	"github.com/engine/engine/stateref"
 )
-
-// checkSelectors refuses an option that names nothing, since a typo in one would
-// quietly plan something else.
-func (p *planner) checkSelectors() {
-	opts := p.plan.Options
-	known := func(yield func(stateref.Address) bool) {
-		for a := range p.snap.Entries {
-			if !yield(a) {
-				return
-			}
-		}
-		for a := range p.planned {
-			if !yield(a) {
-				return
-			}
-		}
-		for _, n := range p.program.Nodes {
-			if n.Kind != ir.Check && !yield(p.program.Address(n, nil)) {
-				return
-			}
-		}
-	}
-	options := map[string][]stateref.Address{"-target": opts.Targets, "-exclude": opts.Excludes, "-replace": opts.Replace, "-allow-destroy": opts.AllowDestroy}
-	for name, selectors := range options {
-		for _, selector := range selectors {
-			if p.names(selector, known) {
-				if name == "-replace" && !slices.ContainsFunc(p.plan.Steps, func(s *Step) bool { return overlaps(selector, s.Address) }) {
-					p.warn(&diag.Diagnostic{Code: "replace-left-out", Summary: fmt.Sprintf("-replace %s has no effect, because it is not part of this plan", selector)})
-				}
-				continue
-			}
-			d := &diag.Diagnostic{
-				Code: "unknown-address", Summary: fmt.Sprintf("%s %s names nothing in the program or in state", name, selector),
-				Hint: cmp.Or(suggestAddress(selector, known), "`engine state list` shows the addresses in state."),
-			}
-			if name == "-allow-destroy" {
-				p.warn(d)
-			} else {
-				p.problems = append(p.problems, d)
-			}
-		}
-	}
-}
-
-// names reports whether selector contains a known address, or may do so once what
-// the plan leaves alone is expanded. That a late for_each could have its key is not enough.
-func (p *planner) names(selector stateref.Address, known iter.Seq[stateref.Address]) bool {
-	for a := range known {
-		if selector.Contains(a) {
-			return true
-		}
-	}
-	for held := range p.held {
-		if overlaps(selector, held) {
-			return true
-		}
-	}
-	return false
-}
 
 // suggestMoves points out a destroy and a create of one type with equal arguments.
 func (p *planner) suggestMoves() {
 	destroyed := map[string][]*Step{}
 	for _, step := range p.plan.Steps {
 		// A deferred delete is the worse case, since it comes after the create.
-		if o := p.orphans[order.Slot{Address: step.Address, Deposed: step.Deposed}]; o != nil && step.Deposed == "" && o.object != nil {
+		if o := p.orphans[step.slot()]; o != nil && step.Deposed == "" && o.object != nil {
 			switch step.Decision {
 			case Destroy:
 				destroyed[step.Binding.Type] = append(destroyed[step.Binding.Type], step)
@@ -141,12 +75,4 @@ func argumentDigest(v cty.Value, names []string) string {
 	fields := plain(v).AsValueMap()
 	maps.DeleteFunc(fields, func(name string, _ cty.Value) bool { return !slices.Contains(names, name) })
 	return digest(cty.ObjectVal(fields))
-}
-
-// quoteAddress writes an address as a string literal that is easy to read.
-func quoteAddress(a stateref.Address) string {
-	if text := a.String(); strings.Contains(text, `"`) && !strings.ContainsAny(text, `'\`) {
-		return "'" + text + "'"
-	}
-	return strconv.Quote(a.String())
 }

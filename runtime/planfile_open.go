@@ -1,0 +1,121 @@
+package runtime
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/oklog/ulid/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/parallel"
+	"github.com/engine/engine/internal/quick"
+	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/runtime/internal/sched"
+	"github.com/engine/engine/typecheck"
+)
+
+// OpenPlan reads what [PlanFile.Seal] wrote.
+func OpenPlan(ctx context.Context, data []byte, enc encrypt.Encrypter) (*PlanFile, error) {
+	data, err := encrypt.Open(ctx, enc, encrypt.KindPlan, data)
+	if err != nil {
+		return nil, err
+	}
+	var plan *PlanFile
+	// cty panics on some types that no plan of ours holds.
+	if err = sched.Recover(func() (err error) { plan, err = decodePlan(data); return err }); err != nil {
+		return nil, fmt.Errorf("cannot read the plan: %w; make a new one with `engine plan`", err)
+	}
+	return plan, nil
+}
+
+var errDamagedPlan = errors.New("it is damaged")
+
+func decodePlan(data []byte) (*PlanFile, error) {
+	lines := bytes.Split(data, []byte("\n"))
+	var header planHeader
+	err := json.Unmarshal(lines[0], &header)
+	if header.Format != planFormat && (err == nil || header.Format != 0) {
+		return nil, fmt.Errorf("it has format version %d, and this engine reads version %d", header.Format, planFormat)
+	}
+	if err != nil || header.Program == nil {
+		return nil, errDamagedPlan // the decoder's error may quote a value
+	}
+	n := len(lines) - 1
+	exprs, nodes, steps := make([][]ir.Expr, n), make([][]*ir.Node, n), make([][]*Step, n)
+	err = parallel.Each(n, func(i int) error {
+		return sched.Recover(func() (err error) {
+			var part planPart
+			if err := json.Unmarshal(lines[i+1], &part); err != nil {
+				return err
+			}
+			exprs[i], nodes[i] = part.Exprs, part.Nodes
+			steps[i], err = openSteps(part.Steps, header.Types)
+			return err
+		})
+	})
+	plan := &header.PlanFile
+	plan.Program.Exprs, plan.Program.Nodes = slices.Concat(exprs...), slices.Concat(nodes...)
+	plan.Steps, plan.dropped = slices.Concat(steps...), header.Dropped
+	if err != nil || !plan.wellFormed() {
+		return nil, errDamagedPlan
+	}
+	return plan, nil
+}
+
+func openSteps(sealed []sealedStep, types []cty.Type) ([]*Step, error) {
+	steps := make([]*Step, len(sealed))
+	for i, s := range sealed {
+		step := s.Step
+		if step == nil {
+			return nil, errDamagedPlan
+		}
+		var errs [3]error
+		step.Stored, errs[0] = s.Stored.open(types)
+		step.Before, errs[1] = s.Before.open(types)
+		step.After, errs[2] = s.After.open(types)
+		if err := errors.Join(errs[:]...); err != nil {
+			return nil, err
+		}
+		if step.work = s.Work; s.Same {
+			step.After = step.Before
+		}
+		steps[i] = step
+	}
+	return steps, nil
+}
+
+func (v *sealedValue) open(types []cty.Type) (cty.Value, error) {
+	if v == nil {
+		return cty.NilVal, nil
+	}
+	if v.Type < 0 || v.Type >= len(types) {
+		return cty.NilVal, errDamagedPlan
+	}
+	value, err := quick.UnmarshalMsgpack(v.Data, types[v.Type])
+	if err != nil {
+		return cty.NilVal, err
+	}
+	value, _ = quick.Share(value, types[v.Type])
+	return typecheck.MarkSensitive(value, v.Sensitive), nil
+}
+
+// wellFormed reports whether every index in the plan leads somewhere.
+func (p *PlanFile) wellFormed() bool {
+	if _, err := ulid.ParseStrict(p.ID); err != nil || !p.Program.WellFormed() || len(p.Needs) < len(p.Steps) {
+		return false
+	}
+	for _, needs := range p.Needs {
+		if slices.ContainsFunc(needs, func(v int32) bool { return v < 0 || int(v) >= len(p.Needs) }) {
+			return false
+		}
+	}
+	return !slices.Contains(p.Warnings, nil) && !slices.ContainsFunc(p.Steps, func(s *Step) bool {
+		valued := s.Before.Type() != cty.NilType && s.After.Type() != cty.NilType
+		return s.Node < 0 || int(s.Node) > len(p.Program.Nodes) || !valued && s.Decision != Eval && s.Decision != Deferred
+	})
+}
