@@ -98,6 +98,7 @@ linters:
         evaluation:
           files:
             - "${base-path}/lang/ir/**"
+            - "${base-path}/internal/analysis/**"
             - "${base-path}/internal/eval/**"
             - "${base-path}/internal/late/**"
             - "${base-path}/internal/lift/**"

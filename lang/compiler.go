@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/late"
@@ -139,7 +140,7 @@ func (c *compiler) finish() {
 }
 
 func (c *compiler) checkCycles() {
-	for _, d := range diag.From(c.p.Check()) {
+	for _, d := range diag.From(analysis.CheckCycles(c.p)) {
 		if len(d.Related) == 1 {
 			d.Hint = "A node cannot use its own attributes. What the script has set is in r.__dict__, and reads as r.x within an assignment to r."
 		}

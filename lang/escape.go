@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
 )
@@ -11,7 +12,7 @@ func (c *compiler) checkBindings() {
 	if len(c.p.Repeats) == 0 {
 		return
 	}
-	levels := c.p.Levels()
+	levels := analysis.NewLevels(c.p)
 	check := func(within ir.RepeatID, pos diag.Pos) func(ir.ExprID) {
 		return func(x ir.ExprID) {
 			if x == 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/eval"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/ir"
@@ -26,7 +27,7 @@ type world struct {
 
 func describe(t *testing.T, p *ir.Program) string {
 	w := &world{t: t, p: p}
-	w.ev = eval.New(p, p.Levels(), w, funcs.New(funcs.Options{}))
+	w.ev = eval.New(p, analysis.NewLevels(p), w, funcs.New(funcs.Options{}))
 	for _, pr := range p.Providers {
 		if len(pr.Args) > 0 || pr.Parallelism > 0 {
 			w.line(pr.String(), w.args(pr.Args, nil), option("parallelism", pr.Parallelism))

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/fake"
 	"github.com/engine/engine/runtime"
 	"github.com/engine/engine/state"
@@ -219,7 +220,7 @@ func FuzzOpenPlan(f *testing.F) {
 		if plan != nil {
 			plan.HasChanges()
 			plan.HasSecrets()
-			plan.Program.Levels()
+			analysis.NewLevels(plan.Program)
 		}
 	})
 }

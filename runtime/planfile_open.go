@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/encrypt"
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/parallel"
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
@@ -106,7 +107,7 @@ func (v *sealedValue) open(types []cty.Type) (cty.Value, error) {
 
 // wellFormed reports whether every index in the plan leads somewhere.
 func (p *PlanFile) wellFormed() bool {
-	if _, err := ulid.ParseStrict(p.ID); err != nil || !p.Program.WellFormed() || len(p.Needs) < len(p.Steps) {
+	if _, err := ulid.ParseStrict(p.ID); err != nil || !analysis.WellFormed(p.Program) || len(p.Needs) < len(p.Steps) {
 		return false
 	}
 	for _, needs := range p.Needs {

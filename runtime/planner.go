@@ -13,6 +13,7 @@ import (
 	"github.com/oklog/ulid/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/ir"
@@ -28,7 +29,7 @@ type planner struct {
 	*run
 	plan              *PlanFile
 	world             *world
-	reads             *ir.Reads
+	reads             *analysis.Reads
 	members           []members    // by scope
 	owners            []ir.ScopeID // by repeat
 	moves             []state.Move
@@ -67,7 +68,7 @@ func (e *Executor) Plan(ctx context.Context, program *ir.Program, opts PlanOptio
 	plan := e.newPlan(program, snap)
 	plan.Options = opts
 	p := &planner{
-		run: e.start(ctx, PhasePlan, program, funcs.Options{PlanTime: plan.Created}), plan: plan, reads: program.Reads(),
+		run: e.start(ctx, PhasePlan, program, funcs.Options{PlanTime: plan.Created}), plan: plan, reads: analysis.NewReads(program),
 		vertices: make(map[vertexKey]*vertex, len(program.Nodes)), held: map[stateref.Address]bool{},
 	}
 	defer p.end()
@@ -138,7 +139,7 @@ func (p *planner) runVertices() error {
 		stuck = stuck || v.task.Status() == sched.Unfinished
 	}
 	if stuck && errs == nil && p.ctx.Err() == nil {
-		return cmp.Or(p.program.Check(), errors.New("the program's nodes wait for each other"))
+		return cmp.Or(analysis.CheckCycles(p.program), errors.New("the program's nodes wait for each other"))
 	}
 	return p.outcome(errs)
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/ir"
@@ -20,7 +21,7 @@ type run struct {
 	// ctx ends when provider calls should.
 	ctx      context.Context
 	program  *ir.Program
-	levels   *ir.Levels
+	levels   *analysis.Levels
 	declared *declarations
 	files    *funcs.Files
 	funcs    *funcs.Table
@@ -53,7 +54,7 @@ func (e *Executor) start(ctx context.Context, phase Phase, program *ir.Program, 
 		fns.PlanTime = time.Now()
 	}
 	r := &run{
-		Executor: e, ctx: ctx, program: program, levels: program.Levels(), declared: declare(program),
+		Executor: e, ctx: ctx, program: program, levels: analysis.NewLevels(program), declared: declare(program),
 		files: fns.Files, funcs: funcs.New(fns), events: newEventQueue(e.Events, phase),
 		sched: sched.New(cmp.Or(max(e.Parallelism, 0), DefaultParallelism)),
 	}

@@ -2,7 +2,6 @@ package state
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -105,34 +104,4 @@ func compact(raw json.RawMessage) json.RawMessage {
 		return raw
 	}
 	return b.Bytes()
-}
-
-// ErrNotEmpty says that [Store.Push] would replace something.
-var ErrNotEmpty = errors.New("the state is not empty")
-
-// Push makes snap the state, as a new revision of snap's lineage. Without force
-// the state must be empty; with it, it may even be damaged.
-func (s *Store) Push(ctx context.Context, snap *Snapshot, force bool) (Revision, error) {
-	x, err := s.acquire(ctx, "state push")
-	if err != nil {
-		return Revision{}, err
-	}
-	defer x.end(ctx)
-	if !force {
-		now, err := s.Read(ctx)
-		if err != nil {
-			return Revision{}, err
-		}
-		if len(now.Entries)+len(now.Intents)+len(now.Outputs) > 0 {
-			return Revision{}, fmt.Errorf("%w: stack %q has %d entries; -force replaces them, and keeps a revision to roll back to",
-				ErrNotEmpty, s.Stack, len(now.Entries))
-		}
-	}
-	if err = x.setAside(ctx); err == nil {
-		err = s.refuseMoved(x.rev) // or the stack would be in use in two places
-	}
-	if err == nil {
-		err = x.commit(ctx, snap.Clone(), Revision{Operation: "push"})
-	}
-	return x.rev, err
 }

@@ -75,43 +75,6 @@ func (s *Store) ReadRevision(ctx context.Context, id string) (*Snapshot, error) 
 	return snap, nil
 }
 
-// Rollback makes a new revision with the content of an earlier one. It works on
-// a state that is damaged, or that Migrate has retired.
-func (s *Store) Rollback(ctx context.Context, id string) (Revision, error) {
-	x, err := s.acquire(ctx, "state rollback")
-	if err != nil {
-		return Revision{}, err
-	}
-	defer x.end(ctx)
-	target, err := s.ReadRevision(ctx, id)
-	if err != nil {
-		return Revision{}, err
-	}
-	if err = x.setAside(ctx); err == nil {
-		err = x.commit(ctx, target, Revision{Operation: "rollback to " + id})
-	}
-	return x.rev, err
-}
-
-// setAside prepares to replace the whole state, by keeping what can be read of it.
-func (x *session) setAside(ctx context.Context) (err error) {
-	s := x.store
-	if x.snap, x.rev, err = s.load(ctx, s.open); err == nil {
-		return x.checkpoint(ctx)
-	}
-	if !errors.Is(err, ErrDamaged) {
-		return err
-	}
-	x.rev = Revision{}
-	_, err = s.walk(ctx, s.open, func(rev Revision, _ []byte) (bool, error) {
-		if rev.Err == nil {
-			x.rev = rev
-		}
-		return rev.Err != nil, nil
-	})
-	return err
-}
-
 // GC deletes all but the newest keep revisions, and what failed writes left
 // behind. It returns how many revisions it deleted.
 func (s *Store) GC(ctx context.Context, keep int) (int, error) {
@@ -138,13 +101,4 @@ func (s *Store) GC(ctx context.Context, keep int) (int, error) {
 		return 0, x.writeError(err)
 	}
 	return len(old), nil
-}
-
-// Unlock takes the lock from its holder, whom it returns, or nil if it was free.
-func (s *Store) Unlock(ctx context.Context) (*Holder, error) {
-	holder, err := s.Backend.Unlock(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("cannot unlock %s: %w", s.Backend, err)
-	}
-	return holder, nil
 }

@@ -115,3 +115,12 @@ func (x *session) writeError(err error) error {
 var entropy = &ulid.LockedMonotonicReader{MonotonicReader: ulid.Monotonic(rand.Reader, 0)}
 
 func newID() string { return ulid.MustNew(ulid.Now(), entropy).String() }
+
+// Unlock takes the lock from its holder, whom it returns, or nil if it was free.
+func (s *Store) Unlock(ctx context.Context) (*Holder, error) {
+	holder, err := s.Backend.Unlock(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot unlock %s: %w", s.Backend, err)
+	}
+	return holder, nil
+}

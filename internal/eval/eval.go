@@ -15,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/eval/hcleval"
@@ -38,7 +39,7 @@ type Host interface {
 // is safe for concurrent use.
 type Evaluator struct {
 	p      *ir.Program
-	levels *ir.Levels
+	levels *analysis.Levels
 	host   Host
 	fns    *funcs.Table
 	hcl    *hcleval.Evaluator
@@ -93,7 +94,7 @@ type place struct {
 }
 
 // New returns an Evaluator for p, which must not change from now on.
-func New(p *ir.Program, levels *ir.Levels, host Host, fns *funcs.Table) *Evaluator {
+func New(p *ir.Program, levels *analysis.Levels, host Host, fns *funcs.Table) *Evaluator {
 	ev := &Evaluator{p: p, levels: levels, host: host, fns: fns, hcl: hcleval.New(fns, host)}
 	ev.loops.Extend(p)
 	return ev
@@ -123,11 +124,16 @@ func (ev *Evaluator) eval(x ir.ExprID, at place) (starlark.Value, error) {
 	c := ev.cell(site{x, at.frame}, at.loop)
 	// Most literals are one node's arguments. They are large, and alike each time that
 	// they are built from their elements, so they are kept only from their second use.
-	if op := ev.p.Expr(x).Op; (op == ir.OpDict || op == ir.OpList || op == ir.OpObject) && !c.used.Swap(true) {
+	if plainLiteral(ev.p.Expr(x)) && !c.used.Swap(true) {
 		return ev.guarded(x, at)
 	}
 	c.once.Do(func() { c.v, c.err = ev.guarded(x, at) })
 	return c.v, c.err
+}
+
+// plainLiteral reports whether e makes a container that has no identity.
+func plainLiteral(e *ir.Expr) bool {
+	return (e.Op == ir.OpDict || e.Op == ir.OpList) && e.Text != ops.HandleText
 }
 
 func (ev *Evaluator) guarded(x ir.ExprID, at place) (v starlark.Value, err error) {

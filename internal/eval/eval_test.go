@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/eval"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/late"
@@ -70,7 +71,7 @@ func (w *world) compile(t *testing.T, expr string) ir.ExprID {
 }
 
 func (w *world) evaluator() *eval.Evaluator {
-	return eval.New(w.p, w.p.Levels(), w, funcs.New(funcs.Options{}))
+	return eval.New(w.p, analysis.NewLevels(w.p), w, funcs.New(funcs.Options{}))
 }
 
 func (w *world) Node(id ir.NodeID, at *ir.Frame) (cty.Value, error) {

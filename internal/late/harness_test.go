@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/eval"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/late"
@@ -94,7 +95,7 @@ func (s *script) compile(src string) (ir.ExprID, error) {
 }
 
 func (s *script) eval(x ir.ExprID, in inputs) (cty.Value, error) {
-	return eval.New(s.p, s.p.Levels(), in, table).Value(x, nil)
+	return eval.New(s.p, analysis.NewLevels(s.p), in, table).Value(x, nil)
 }
 
 func evaluate(src string, in inputs) (cty.Value, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/eval"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/eval/hcleval"
@@ -15,7 +16,7 @@ import (
 
 // evaluator computes what has been lowered so far, and needs no provider.
 func (l *loader) evaluator() *eval.Evaluator {
-	return eval.New(l.p, l.p.Levels(), earlyHost{l.p}, funcs.New(funcs.Options{Dir: l.opts.Dir}))
+	return eval.New(l.p, analysis.NewLevels(l.p), earlyHost{l.p}, funcs.New(funcs.Options{Dir: l.opts.Dir}))
 }
 
 // early returns an argument that is needed while loading. It may use variables
@@ -33,7 +34,7 @@ func (m *module) early(attr *hcl.Attribute, ty cty.Type) cty.Value {
 	var err error
 	switch {
 	case constant:
-	case m.p.Levels().Of(x) != 0:
+	case analysis.NewLevels(m.p).Of(x) != 0:
 		err = fmt.Errorf("%s must be the same for every instance of the module", attr.Name)
 	default:
 		v, err = m.evaluator().Value(x, nil)

@@ -9,6 +9,7 @@ package tfmodule
 import (
 	"context"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/inputs"
 	"github.com/engine/engine/lang/ir"
@@ -46,7 +47,7 @@ func Load(ctx context.Context, opts Options) (*ir.Program, error) {
 	if err := l.problems.Err(); err != nil {
 		return l.p, err
 	}
-	return l.p, l.p.Check()
+	return l.p, analysis.CheckCycles(l.p)
 }
 
 // A loader lowers one tree of modules. It gathers problems and carries on, with

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/eval"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/tfmodule"
@@ -88,7 +89,7 @@ func load(t testing.TB, opts tfmodule.Options) *ir.Program {
 
 // value returns x, which reads no node or input, as JSON or as an error's text.
 func value(p *ir.Program, x ir.ExprID) string {
-	v, err := eval.New(p, p.Levels(), nil, funcs.New(funcs.Options{})).Value(x, nil)
+	v, err := eval.New(p, analysis.NewLevels(p), nil, funcs.New(funcs.Options{})).Value(x, nil)
 	if err != nil {
 		return "error: " + err.Error()
 	}

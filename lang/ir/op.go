@@ -13,7 +13,8 @@ const (
 	// OpConst is a cty value that keeps its type; see [Program.Constant].
 	OpConst Op = "const"
 
-	// OpList, OpTuple and OpSet hold their elements in Args.
+	// OpList, OpTuple and OpSet hold their elements in Args. The Text "handle", on an
+	// OpList or OpDict, says that the script held it as a node or collection.
 	OpList  Op = "list"
 	OpTuple Op = "tuple"
 	OpSet   Op = "set"

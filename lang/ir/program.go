@@ -6,7 +6,7 @@
 package ir
 
 import (
-	"time"
+	"fmt"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -44,97 +44,6 @@ type Program struct {
 	HCL bool `json:"hcl,omitempty"`
 	// Sources holds the text of each source file, for diagnostics.
 	Sources map[string]string `json:"sources,omitempty"`
-}
-
-// Check is the kind of a node that holds only conditions. It has no Type or
-// Provider, is never stored, and its Name need not be unique.
-const Check stateref.Kind = "check"
-
-// A Node is the template of a resource, data source, action, ephemeral or check.
-// It has one instance for each binding of [Program.RepeatOf].
-type Node struct {
-	Kind     stateref.Kind `json:"kind"`
-	Type     string        `json:"type,omitempty"` // in full: "aws_vpc"
-	Name     string        `json:"name"`
-	Key      stateref.Key  `json:"key,omitzero"`     // a key known while compiling
-	Repeat   RepeatID      `json:"repeat,omitempty"` // else the node's own late for_each
-	Scope    ScopeID       `json:"scope,omitempty"`
-	Provider ProviderID    `json:"provider,omitempty"`
-	Args     []Arg         `json:"args,omitempty"`
-	// Alike says that Key comes from a for_each whose instances share one lifecycle.
-	Alike bool `json:"alike,omitempty"`
-	// Tolerant makes a data source's failure a warning, after which it reads as unknown.
-	Tolerant bool `json:"tolerant,omitempty"`
-	// HCL says that Args follow Terraform's rules, so typed maps keep their nulls,
-	// and that only a change in DependsOn puts off the read of a data source.
-	HCL          bool          `json:"hcl,omitempty"`
-	Meta         ExprID        `json:"meta,omitempty"` // provider_meta
-	DependsOn    []Dependency  `json:"depends_on,omitempty"`
-	Lifecycle    Lifecycle     `json:"lifecycle,omitzero"`
-	Pre          []Condition   `json:"pre,omitempty"`  // checked before the node's step
-	Post         []Condition   `json:"post,omitempty"` // checked after it; may refer to the node
-	Provisioners []Provisioner `json:"provisioners,omitempty"`
-	Pos          diag.Pos      `json:"pos"`
-	Stack        []diag.Frame  `json:"stack,omitempty"` // the calls that led to Pos
-}
-
-// An Arg is a top-level argument or block type. Its value is converted by
-// [typecheck.Block.Decode], so a block is a dict or a list of dicts.
-type Arg struct {
-	Name  string   `json:"name"`
-	Value ExprID   `json:"value"`
-	Pos   diag.Pos `json:"pos,omitzero"`
-}
-
-// A Dependency orders a node after others. Exactly one field is set.
-type Dependency struct {
-	// Expr stands for every node that the expression reads; it is never evaluated.
-	// Share one Expr among all who name the same collection.
-	Expr ExprID `json:"expr,omitempty"`
-	// Scope stands for all that a composite declares, in all its instances.
-	Scope ScopeID `json:"scope,omitempty"`
-}
-
-// Lifecycle holds the keys of a node's lifecycle argument.
-type Lifecycle struct {
-	Enabled             ExprID           `json:"enabled,omitempty"`
-	CreateBeforeDestroy bool             `json:"create_before_destroy,omitempty"`
-	PreventDestroy      *bool            `json:"prevent_destroy,omitempty"` // nil keeps what is stored
-	Retain              *bool            `json:"retain,omitempty"`          // nil keeps what is stored
-	IgnoreChanges       []typecheck.Path `json:"ignore_changes,omitempty"`
-	IgnoreAll           bool             `json:"ignore_all,omitempty"`
-	ReplaceTriggeredBy  []Trigger        `json:"replace_triggered_by,omitempty"`
-	ImportID            ExprID           `json:"import_id,omitempty"`
-	Trigger             ExprID           `json:"trigger,omitempty"` // actions
-	Always              bool             `json:"always,omitempty"`  // actions
-	Lock                string           `json:"lock,omitempty"`
-	Timeout             time.Duration    `json:"timeout,omitempty"`
-}
-
-// A Trigger replaces a resource when Expr's value changes or, if Nodes is set,
-// when any node that Expr reads is created, updated or replaced.
-type Trigger struct {
-	Expr  ExprID `json:"expr"`
-	Nodes bool   `json:"nodes,omitempty"`
-}
-
-// A Condition fails as soon as Test is known to be false.
-type Condition struct {
-	Test    ExprID   `json:"test"`    // a bool
-	Message ExprID   `json:"message"` // a string, evaluated only on failure
-	Warn    bool     `json:"warn,omitempty"`
-	Pos     diag.Pos `json:"pos"`
-}
-
-// A Provisioner runs an action after its resource is created or before it is
-// deleted. Its Args may refer to that resource.
-type Provisioner struct {
-	Provider  ProviderID `json:"provider"`
-	Type      string     `json:"type"` // an action of that provider
-	Args      []Arg      `json:"args,omitempty"`
-	OnDestroy bool       `json:"on_destroy,omitempty"`
-	Continue  bool       `json:"continue,omitempty"` // a failure is only a warning
-	Pos       diag.Pos   `json:"pos"`
 }
 
 // A Scope is one call of a composite or module.
@@ -178,6 +87,13 @@ type Provider struct {
 	HCL         bool           `json:"hcl,omitempty"`
 	Parallelism int            `json:"parallelism,omitempty"`
 	Pos         diag.Pos       `json:"pos"`
+}
+
+func (p *Provider) String() string {
+	if p.Alias == DefaultAlias {
+		return fmt.Sprintf("provider(%q)", p.Library.Source)
+	}
+	return fmt.Sprintf("provider(%q, alias=%q)", p.Library.Source, p.Alias)
 }
 
 // An Input is a value given from outside.

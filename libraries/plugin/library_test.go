@@ -125,10 +125,10 @@ func (b *syncBuffer) Write(p []byte) (int, error) {
 func TestLogsAreOffUnlessAsked(t *testing.T) {
 	t.Setenv("GOGC", "")
 	t.Setenv("TF_LOG_SDK", "trace")
-	for level, want := range map[string]string{"": "400 off off", "trace": "400 trace trace"} {
+	for level, want := range map[string]string{"": "400 off off off", "trace": "400 trace trace trace"} {
 		f, log := newFixture(t, "6.0.0"), &syncBuffer{}
 		_, script, _ := testprovider.Program("6.0.0")
-		f.writeProgram("#!/bin/sh\nmkdir ledger; echo $GOGC $TF_LOG_SDK $TF_LOG_PROVIDER_TEST > ledger/env\n" + string(script))
+		f.writeProgram("#!/bin/sh\nmkdir ledger; echo $GOGC $TF_LOG_SDK $TF_LOG_SDK_FRAMEWORK $TF_LOG_PROVIDER_TEST > ledger/env\n" + string(script))
 		f.opts.LogLevel, f.opts.Log = level, log
 		f.open().library.Close()
 		if got := f.Lines("env")[0]; got != want || strings.Contains(log.String(), "ConfigureProvider") != (level != "") {

@@ -1,11 +1,14 @@
 package graph
 
-import "github.com/engine/engine/lang/ir"
+import (
+	"github.com/engine/engine/internal/analysis"
+	"github.com/engine/engine/lang/ir"
+)
 
 // OfProgram returns the graph of a program's nodes and outputs, and of each
 // provider whose configuration reads a node. A late for_each is one vertex.
 func OfProgram(p *ir.Program) Graph {
-	b := builder{p: p, reads: p.Reads(), exprs: map[ir.ExprID]int{}}
+	b := builder{p: p, reads: analysis.NewReads(p), exprs: map[ir.ExprID]int{}}
 	for _, n := range p.Nodes {
 		if n.Kind == ir.Check {
 			b.g.add(check(n))
@@ -31,7 +34,7 @@ func OfProgram(p *ir.Program) Graph {
 // A builder makes joins for all that lies between nodes.
 type builder struct {
 	p        *ir.Program
-	reads    *ir.Reads
+	reads    *analysis.Reads
 	g        Graph
 	exprs    map[ir.ExprID]int
 	provider map[ir.ProviderID]int

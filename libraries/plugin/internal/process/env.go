@@ -16,10 +16,13 @@ func environment(providerType string, level hclog.Level) []string {
 		env = append(env, "GOGC=400")
 	}
 	// Providers log everything unless told otherwise, which costs more than their work.
+	// A subsystem that only inherits its level still builds each line before it drops it.
 	name := strings.ToUpper(strings.ReplaceAll(providerType, "-", "_"))
-	return append(env, "TF_LOG_SDK="+level.String(), "TF_LOG_PROVIDER_"+name+"="+level.String(),
-		// Inherited when the engine itself runs under a plugin, and not meant for this one.
-		"PLUGIN_CLIENT_CERT=", "PLUGIN_MULTIPLEX_GRPC=")
+	for _, logger := range []string{"SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_HELPER_SCHEMA", "SDK_MUX", "PROVIDER_" + name} {
+		env = append(env, "TF_LOG_"+logger+"="+level.String())
+	}
+	// Inherited when the engine itself runs under a plugin, and not meant for this one.
+	return append(env, "PLUGIN_CLIENT_CERT=", "PLUGIN_MULTIPLEX_GRPC=")
 }
 
 // socketParent returns a folder in which a socket's path fits the limit of 104 bytes.

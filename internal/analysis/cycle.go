@@ -1,4 +1,4 @@
-package ir
+package analysis
 
 import (
 	"fmt"
@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/stateref"
 )
 
-// Check reports a dependency cycle, with its path and lines.
-func (p *Program) Check() error {
-	c := cycleSearch{p: p, reads: p.Reads(), done: map[part]bool{}, members: map[ScopeID][]part{}}
+// CheckCycles reports a dependency cycle, with its path and lines.
+func CheckCycles(p *ir.Program) error {
+	c := cycleSearch{p: p, reads: NewReads(p), done: map[part]bool{}, members: map[ir.ScopeID][]part{}}
 	for i, n := range p.Nodes {
 		c.members[n.Scope] = append(c.members[n.Scope], part{nodePart, int32(i + 1)})
 	}
 	for i, s := range p.Scopes {
 		c.members[s.Parent] = append(c.members[s.Parent], part{contentsPart, int32(i + 1)})
 	}
-	c.imports = map[stateref.Address][]ExprID{}
+	c.imports = map[stateref.Address][]ir.ExprID{}
 	for _, im := range p.Imports {
 		c.imports[im.Template] = append(c.imports[im.Template], im.Targets)
 	}
@@ -46,10 +47,10 @@ type part struct {
 }
 
 type cycleSearch struct {
-	p       *Program
+	p       *ir.Program
 	reads   *Reads
-	members map[ScopeID][]part
-	imports map[stateref.Address][]ExprID
+	members map[ir.ScopeID][]part
+	imports map[stateref.Address][]ir.ExprID
 	done    map[part]bool // false while on the path
 	path    []part
 	cycle   []part
@@ -70,17 +71,17 @@ func (c *cycleSearch) visit(at part) {
 	c.done[at], c.path = true, c.path[:len(c.path)-1]
 }
 
-func (c *cycleSearch) front(x ExprID) {
-	if e := c.p.Expr(x); e.Op == OpRef {
+func (c *cycleSearch) front(x ir.ExprID) {
+	if e := c.p.Expr(x); e.Op == ir.OpRef {
 		c.visit(part{nodePart, e.Ref})
 	} else {
 		c.visit(part{exprPart, int32(x)})
 	}
 }
 
-func (c *cycleSearch) expr(x ExprID) { c.reads.Frontier(x, c.front) }
+func (c *cycleSearch) expr(x ir.ExprID) { c.reads.Frontier(x, c.front) }
 
-func (c *cycleSearch) dependencies(deps []Dependency) {
+func (c *cycleSearch) dependencies(deps []ir.Dependency) {
 	for _, d := range deps {
 		if c.expr(d.Expr); d.Scope != 0 {
 			c.visit(part{contentsPart, int32(d.Scope)})
@@ -91,42 +92,42 @@ func (c *cycleSearch) dependencies(deps []Dependency) {
 func (c *cycleSearch) follow(at part) {
 	switch at.kind {
 	case nodePart:
-		c.node(NodeID(at.id))
+		c.node(ir.NodeID(at.id))
 	case exprPart:
-		if e := c.p.Expr(ExprID(at.id)); e.Op == OpOver || e.Op == OpAt {
+		if e := c.p.Expr(ir.ExprID(at.id)); e.Op == ir.OpOver || e.Op == ir.OpAt {
 			c.visit(part{repeatPart, e.Ref})
 		}
-		c.reads.Below(ExprID(at.id), c.front)
+		c.reads.Below(ir.ExprID(at.id), c.front)
 	case repeatPart:
-		r := c.p.Repeat(RepeatID(at.id))
+		r := c.p.Repeat(ir.RepeatID(at.id))
 		c.visit(part{repeatPart, int32(r.Parent)})
 		c.expr(r.Over)
 	case providerPart:
-		for _, a := range c.p.Provider(ProviderID(at.id)).Args {
+		for _, a := range c.p.Provider(ir.ProviderID(at.id)).Args {
 			c.expr(a.Value)
 		}
 	case gatePart:
-		s := c.p.Scope(ScopeID(at.id))
+		s := c.p.Scope(ir.ScopeID(at.id))
 		c.visit(part{gatePart, int32(s.Parent)})
 		c.visit(part{repeatPart, int32(s.Repeat)})
 		c.expr(s.Enabled)
 		c.dependencies(s.DependsOn)
 	case contentsPart:
 		c.visit(part{gatePart, at.id})
-		for _, m := range c.members[ScopeID(at.id)] {
+		for _, m := range c.members[ir.ScopeID(at.id)] {
 			c.visit(m)
 		}
 	}
 }
 
-func (c *cycleSearch) node(id NodeID) {
+func (c *cycleSearch) node(id ir.NodeID) {
 	n := c.p.Node(id)
 	c.visit(part{gatePart, int32(n.Scope)})
 	c.visit(part{repeatPart, int32(n.Repeat)})
 	c.visit(part{providerPart, int32(n.Provider)})
 	n.Inputs(c.expr)
 	c.dependencies(n.DependsOn)
-	n.Afterwards(func(x ExprID) { c.reads.Others(x, id, c.front) })
+	n.Afterwards(func(x ir.ExprID) { c.reads.Others(x, id, c.front) })
 	if len(c.imports) > 0 {
 		for _, x := range c.imports[c.p.Address(n, nil).Template()] {
 			c.expr(x)
@@ -160,24 +161,17 @@ func (c *cycleSearch) report() error {
 func (c *cycleSearch) describe(at part) (string, diag.Pos) {
 	switch at.kind {
 	case nodePart:
-		n := c.p.Node(NodeID(at.id))
-		if n.Kind == Check {
+		n := c.p.Node(ir.NodeID(at.id))
+		if n.Kind == ir.Check {
 			return "the check at " + n.Pos.String(), n.Pos
 		}
 		return c.p.Address(n, nil).String(), n.Pos
 	case providerPart:
-		p := c.p.Provider(ProviderID(at.id))
+		p := c.p.Provider(ir.ProviderID(at.id))
 		return p.String(), p.Pos
 	case gatePart, contentsPart:
-		return string(c.p.Module(ScopeID(at.id), nil)), c.p.Scope(ScopeID(at.id)).Pos
+		return string(c.p.Module(ir.ScopeID(at.id), nil)), c.p.Scope(ir.ScopeID(at.id)).Pos
 	default:
 		return "", diag.Pos{}
 	}
-}
-
-func (p *Provider) String() string {
-	if p.Alias == DefaultAlias {
-		return fmt.Sprintf("provider(%q)", p.Library.Source)
-	}
-	return fmt.Sprintf("provider(%q, alias=%q)", p.Library.Source, p.Alias)
 }

@@ -1,10 +1,14 @@
-package ir
+package analysis
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/engine/engine/lang/ir"
+)
 
 // WellFormed reports whether every ID in a decoded program leads to one of its
 // parts, and whether parents and operands come first.
-func (p *Program) WellFormed() bool {
+func WellFormed(p *ir.Program) bool {
 	if slices.Contains(p.Nodes, nil) || slices.Contains(p.Scopes, nil) || slices.Contains(p.Repeats, nil) ||
 		slices.Contains(p.Providers, nil) || slices.Contains(p.Inputs, nil) || slices.Contains(p.Outputs, nil) {
 		return false
@@ -38,15 +42,15 @@ func (p *Program) WellFormed() bool {
 }
 
 type verifier struct {
-	p  *Program
+	p  *ir.Program
 	ok bool
 }
 
 func (v *verifier) within(id int32, low, high int) { v.ok = v.ok && int(id) >= low && int(id) <= high }
 
-func (v *verifier) expr(x ExprID) { v.within(int32(x), 0, len(v.p.Exprs)) }
+func (v *verifier) expr(x ir.ExprID) { v.within(int32(x), 0, len(v.p.Exprs)) }
 
-func (v *verifier) dependencies(deps []Dependency) {
+func (v *verifier) dependencies(deps []ir.Dependency) {
 	for _, d := range deps {
 		v.expr(d.Expr)
 		v.within(int32(d.Scope), 0, len(v.p.Scopes))
@@ -59,24 +63,24 @@ func (v *verifier) operation(i int) {
 		v.within(int32(arg), 1, i)
 	}
 	switch e.Op {
-	case OpRef:
+	case ir.OpRef:
 		v.within(e.Ref, 1, len(v.p.Nodes))
-	case OpEachKey, OpEachValue: // zero in the template that a script wrote, which nothing uses
+	case ir.OpEachKey, ir.OpEachValue: // zero in the template that a script wrote, which nothing uses
 		v.within(e.Ref, 0, len(v.p.Repeats))
-	case OpOver, OpAt:
+	case ir.OpOver, ir.OpAt:
 		v.within(e.Ref, 1, len(v.p.Repeats))
-	case OpProviderCall:
+	case ir.OpProviderCall:
 		v.within(e.Ref, 1, len(v.p.Providers))
 	}
-	if operands, fixed := map[Op]int{OpOver: 1, OpAt: 2, OpPick: 2}[e.Op]; fixed {
+	if operands, fixed := map[ir.Op]int{ir.OpOver: 1, ir.OpAt: 2, ir.OpPick: 2}[e.Op]; fixed {
 		v.ok = v.ok && len(e.Args) == operands
 	}
 }
 
-func (v *verifier) node(n *Node) {
+func (v *verifier) node(n *ir.Node) {
 	v.within(int32(n.Scope), 0, len(v.p.Scopes))
 	v.within(int32(n.Repeat), 0, len(v.p.Repeats))
-	if n.Kind != Check {
+	if n.Kind != ir.Check {
 		v.within(int32(n.Provider), 1, len(v.p.Providers))
 	}
 	for _, pr := range n.Provisioners {

@@ -1,0 +1,74 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// Rollback makes a new revision with the content of an earlier one. It works on
+// a state that is damaged, or that Migrate has retired.
+func (s *Store) Rollback(ctx context.Context, id string) (Revision, error) {
+	x, err := s.acquire(ctx, "state rollback")
+	if err != nil {
+		return Revision{}, err
+	}
+	defer x.end(ctx)
+	target, err := s.ReadRevision(ctx, id)
+	if err != nil {
+		return Revision{}, err
+	}
+	if err = x.setAside(ctx); err == nil {
+		err = x.commit(ctx, target, Revision{Operation: "rollback to " + id})
+	}
+	return x.rev, err
+}
+
+// ErrNotEmpty says that [Store.Push] would replace something.
+var ErrNotEmpty = errors.New("the state is not empty")
+
+// Push makes snap the state, as a new revision of snap's lineage. Without force
+// the state must be empty; with it, it may even be damaged.
+func (s *Store) Push(ctx context.Context, snap *Snapshot, force bool) (Revision, error) {
+	x, err := s.acquire(ctx, "state push")
+	if err != nil {
+		return Revision{}, err
+	}
+	defer x.end(ctx)
+	if !force {
+		now, err := s.Read(ctx)
+		if err != nil {
+			return Revision{}, err
+		}
+		if len(now.Entries)+len(now.Intents)+len(now.Outputs) > 0 {
+			return Revision{}, fmt.Errorf("%w: stack %q has %d entries; -force replaces them, and keeps a revision to roll back to",
+				ErrNotEmpty, s.Stack, len(now.Entries))
+		}
+	}
+	if err = x.setAside(ctx); err == nil {
+		err = s.refuseMoved(x.rev) // or the stack would be in use in two places
+	}
+	if err == nil {
+		err = x.commit(ctx, snap.Clone(), Revision{Operation: "push"})
+	}
+	return x.rev, err
+}
+
+// setAside prepares to replace the whole state, by keeping what can be read of it.
+func (x *session) setAside(ctx context.Context) (err error) {
+	s := x.store
+	if x.snap, x.rev, err = s.load(ctx, s.open); err == nil {
+		return x.checkpoint(ctx)
+	}
+	if !errors.Is(err, ErrDamaged) {
+		return err
+	}
+	x.rev = Revision{}
+	_, err = s.walk(ctx, s.open, func(rev Revision, _ []byte) (bool, error) {
+		if rev.Err == nil {
+			x.rev = rev
+		}
+		return rev.Err != nil, nil
+	})
+	return err
+}
