@@ -6,20 +6,18 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
-	"time"
 
 	"github.com/engine/engine/encrypt"
 )
 
 // A Writer holds a stack's lock and journals changes. It is safe for concurrent use.
 type Writer struct {
-	ctx         context.Context // never cancelled: an interrupt must not lose a result
-	found       *Snapshot
-	session     *session // belongs to whoever has the turn, as do the next four
-	begun       bool
-	failure     error
-	unsent      []change
-	gatherUntil time.Time
+	ctx     context.Context // never cancelled: an interrupt must not lose a result
+	found   *Snapshot
+	session *session // belongs to whoever has the turn, as do the next three
+	begun   bool
+	failure error
+	unsent  []change
 
 	turn   chan struct{} // holds a token while nobody writes
 	mu     sync.Mutex
@@ -81,7 +79,6 @@ func (w *Writer) Append(records ...Record) error {
 	if first {
 		<-w.turn
 		runtime.Gosched() // those whom the last write woke may be about to join
-		time.Sleep(time.Until(w.gatherUntil))
 		w.flush()
 		w.turn <- struct{}{}
 	}
@@ -103,13 +100,7 @@ func (w *Writer) flush() {
 		w.failure = w.session.checkpoint(w.ctx)
 	}
 	if w.failure == nil {
-		began := time.Now()
 		w.failure = w.write(g)
-		// A write costs much the same whatever it holds, so while many append, the
-		// next one waits a moment for company. A lone writer never waits.
-		if len(g.records) > 1 {
-			w.gatherUntil = time.Now().Add(min(8*time.Since(began), 2*time.Millisecond))
-		}
 	}
 	g.err = w.failure
 	close(g.done)

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/engine/engine/libraries/plugin/internal/process"
 	"github.com/engine/engine/libraries/plugin/internal/wire"
 )
 
-// callsPerProcess bounds a provider's memory. Those built on the plugin framework
-// keep tens of kilobytes of every call until they exit.
+// callsPerProcess bounds the memory of a provider that [instance.sweep] cannot help.
 const callsPerProcess = 5000
 
 // An instance is one configuration of a provider, and the process that serves it.
@@ -26,7 +26,11 @@ type instance struct {
 	cancel  context.CancelFunc
 	tasks   sync.WaitGroup
 
+	calls atomic.Int64
+
 	mu        sync.Mutex
+	changed   sync.Cond // tells of the end of a sweep, and of what one waits for
+	sweeping  bool
 	current   *server
 	retiring  map[*server]bool // replaced, with calls still running
 	configure *wire.ConfigureRequest
@@ -36,23 +40,32 @@ type instance struct {
 // A server is a process with a count of its calls. The instance's mutex guards it.
 type server struct {
 	*process.Process
-	served  int
+	served  int // since it started or was swept
 	running int
 	expired int // running calls whose context has ended
 }
 
 func newInstance(l *Library, c *catalog, proc *process.Process) *instance {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &instance{
+	in := &instance{
 		library: l, catalog: c, ctx: ctx, cancel: cancel,
 		current: &server{Process: proc}, retiring: map[*server]bool{}, pinned: l.attachTo != nil,
 	}
+	in.changed.L = &in.mu
+	return in
 }
 
 // enter returns the server for one call, which must be followed by leave.
 func (in *instance) enter(pin bool) *server {
+	due := in.calls.Add(1)%callsPerSweep == 0 && in.library.sweepable()
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	for in.sweeping {
+		in.changed.Wait()
+	}
+	if due {
+		in.sweep(in.current)
+	}
 	s := in.current
 	s.served++
 	s.running++
@@ -67,7 +80,9 @@ func (in *instance) enter(pin bool) *server {
 func (in *instance) leave(s *server, expired bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	s.running--
+	if s.running--; s.running == 0 && in.sweeping {
+		in.changed.Broadcast()
+	}
 	if expired {
 		s.expired--
 	}

@@ -34,8 +34,9 @@ type Options struct {
 
 // A Library is a provider plugin. It implements [libraries.Library].
 type Library struct {
-	opts     Options
-	attachTo *endpoint // set if somebody else runs the provider
+	opts      Options
+	attachTo  *endpoint // set if somebody else runs the provider
+	sweepable func() bool
 
 	loading sync.Mutex // held while the catalog loads
 	catalog *catalog
@@ -48,7 +49,10 @@ type Library struct {
 
 // New returns the library. It starts nothing.
 func New(opts Options) *Library {
-	return &Library{opts: opts, running: map[*process.Process]bool{}}
+	return &Library{
+		opts: opts, running: map[*process.Process]bool{},
+		sweepable: sync.OnceValue(func() bool { return onlyFramework(opts.Path) }),
+	}
 }
 
 // Info returns what [New] was given.

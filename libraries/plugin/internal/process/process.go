@@ -6,19 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"net"
 	"os/exec"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/engine/engine/libraries/plugin/internal/unary"
+
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/go-plugin/runner"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/engine/engine/libraries/plugin/internal/wire"
 )
@@ -38,7 +35,8 @@ type Options struct {
 type Process struct {
 	Conn wire.Conn
 
-	child  *child // nil if somebody else started the provider
+	child  *child      // nil if somebody else started the provider
+	direct *unary.Conn // nil if calls go through go-plugin's connection
 	output output
 	close  func()
 }
@@ -50,7 +48,7 @@ func Start(ctx context.Context, opts Options) (*Process, error) {
 	p.close = sync.OnceFunc(func() { p.shutDown(client) })
 
 	stopWatching := context.AfterFunc(ctx, p.child.kill)
-	protocol, err := client.Client()
+	err := p.connect(client)
 	if !stopWatching() {
 		p.Close()
 		return nil, context.Cause(ctx)
@@ -60,7 +58,6 @@ func Start(ctx context.Context, opts Options) (*Process, error) {
 		p.Close()
 		return nil, err
 	}
-	p.Conn = wire.Conn{GRPC: protocol.(*goplugin.GRPCClient).Conn, Version: client.NegotiatedVersion()}
 	return p, nil
 }
 
@@ -78,8 +75,7 @@ func (p *Process) config(opts Options) *goplugin.ClientConfig {
 		},
 		VersionedPlugins: map[int]goplugin.PluginSet{5: {}, 6: {}},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
-		// Elsewhere the socket is in a folder that only this user can enter.
-		AutoMTLS:         runtime.GOOS == "windows",
+		AutoMTLS:         needsTLS,
 		UnixSocketConfig: &goplugin.UnixSocketConfig{TempDir: socketParent()},
 		SkipHostEnv:      true,
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, socketDir string) (runner.Runner, error) {
@@ -87,24 +83,10 @@ func (p *Process) config(opts Options) *goplugin.ClientConfig {
 			p.child.env = append(environment(opts.Type, level), spec.Env...)
 			return p.child, nil
 		},
-		Logger:          logger,
-		Stderr:          &p.output,
-		SyncStdout:      prints,
-		SyncStderr:      prints,
-		GRPCDialOptions: dialOptions(),
-	}
-}
-
-// dialOptions suit a local socket. Fixed windows spare the pings that estimate bandwidth.
-func dialOptions() []grpc.DialOption {
-	return []grpc.DialOption{
-		grpc.WithStaticStreamWindowSize(16 << 20),
-		grpc.WithStaticConnWindowSize(64 << 20),
-		grpc.WithReadBufferSize(128 << 10),
-		grpc.WithWriteBufferSize(128 << 10),
-		grpc.WithIdleTimeout(0),
-		grpc.WithDisableRetry(),
-		grpc.WithDisableServiceConfig(),
+		Logger:     logger,
+		Stderr:     &p.output,
+		SyncStdout: prints,
+		SyncStderr: prints,
 	}
 }
 
@@ -118,20 +100,6 @@ func (p *Process) startError(err error) error {
 		reason = "it exited without offering a connection"
 	}
 	return errors.New(strings.TrimSpace(reason + "\n" + p.Epitaph()))
-}
-
-// Attach connects to a provider that is already running. Close leaves it running.
-func Attach(network, address string, version int) (*Process, error) {
-	conn, err := grpc.NewClient("passthrough:///provider", append(dialOptions(),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, network, address)
-		}))...)
-	if err != nil {
-		return nil, err
-	}
-	return &Process{Conn: wire.Conn{GRPC: conn, Version: version}, close: func() { conn.Close() }}, nil
 }
 
 // Exited reports whether the process is known to have ended.
@@ -162,6 +130,9 @@ func (p *Process) shutDown(client *goplugin.Client) {
 	if !await(done) {
 		p.child.kill()
 		await(done)
+	}
+	if p.direct != nil {
+		p.direct.Close()
 	}
 	p.child.removeSocket()
 }
