@@ -91,9 +91,11 @@ func (a *applier) outlast(ctx context.Context) (done func()) {
 	return func() { cancel(); <-over }
 }
 
-// write makes a record durable. A backend that fails ends the run.
-func (a *applier) write(record state.Record) error {
-	err := a.writer.Append(record)
+// write makes a record durable.
+func (a *applier) write(record state.Record) error { return a.written(a.writer.Append(record)) }
+
+// written takes the outcome of a write. A backend that fails ends the run.
+func (a *applier) written(err error) error {
 	if err != nil {
 		a.mu.Lock()
 		a.lost = cmp.Or(a.lost, err)

@@ -40,7 +40,7 @@ func (a *applier) applyAction(i int) error {
 		unfinished.Tainted = true
 		puts = append(puts, state.Put{Address: s.Address, Object: &unfinished})
 	}
-	intent, err := a.intend(s, state.Run, puts...)
+	intent, err := a.announce(s, state.Run, puts...)()
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (a *applier) applyDelete(i int) error {
 		return errors.Join(overdue(ctx, s), err)
 	}
 	s.Deposed = put.Deposed
-	intent, err := a.intend(s, state.Delete)
+	intent, err := a.announce(s, state.Delete)()
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
-	"github.com/oklog/ulid/v2"
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/libraries"
@@ -107,16 +104,11 @@ func (a *applier) applyWrite(i int) error {
 
 // replanAndIntend writes the intent while the provider plans, so that a slow
 // backend costs no time. It closes the intent again if the plan is refused.
-func (a *applier) replanAndIntend(step *Step, ch *change) (intent string, err error) {
-	var writing errgroup.Group
-	writing.Go(func() error {
-		return sched.Recover(func() (err error) {
-			intent, err = a.intend(ch.site, ch.operation(), a.widening(step)...)
-			return err
-		})
-	})
+func (a *applier) replanAndIntend(step *Step, ch *change) (string, error) {
+	durable := a.announce(ch.site, ch.operation(), a.widening(step)...)
 	refused := sched.Recover(func() error { return a.replan(step, ch) })
-	if err = writing.Wait(); err == nil && refused != nil {
+	intent, err := durable()
+	if err == nil && refused != nil {
 		a.withdraw(step, intent)
 	}
 	return intent, cmp.Or(refused, err)
@@ -127,17 +119,6 @@ func (ch *change) operation() state.Operation {
 		return state.Create
 	}
 	return state.Update
-}
-
-// intend makes an intent durable, with puts, and returns its ID.
-func (a *applier) intend(s *site, op state.Operation, puts ...state.Put) (string, error) {
-	intent := &state.Intent{ID: ulid.Make().String(), Address: s.Address, Deposed: s.Deposed, Operation: op, Binding: s.provider.binding(s.typ), Time: time.Now().UTC()}
-	if err := a.record(state.Record{Open: intent, Puts: puts}); err != nil {
-		// It may have landed, or be recovered, and nothing was done.
-		_ = a.writer.Append(state.Record{Close: []string{intent.ID}})
-		return "", errDrained
-	}
-	return intent.ID, nil
 }
 
 // call makes the one provider call that changes an object. It reports whether the

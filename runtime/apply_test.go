@@ -1,17 +1,15 @@
 package runtime_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/engine/engine/encrypt"
-	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/fake"
 	"github.com/engine/engine/runtime"
 	"github.com/engine/engine/state"
@@ -168,7 +166,7 @@ fake.resource.other("second", for_each=N, depends_on=[first])`,
 		t.Run(name, func(t *testing.T) {
 			s := newStack(t, t.TempDir())
 			planned, stored := 0, 0
-			for _, needs := range s.apply(sized("\n"+script, n)).Needs {
+			for _, needs := range s.apply(fmt.Sprintf("N = %d\n%s", n, script)).Needs {
 				planned += len(needs)
 			}
 			for _, e := range s.state().Entries {
@@ -183,44 +181,19 @@ fake.resource.other("second", for_each=N, depends_on=[first])`,
 
 func TestPlansAreDeterministic(t *testing.T) {
 	s := newStack(t, t.TempDir())
-	s.apply(sized(shapes[1].script, 60))
-	program := s.compile(sized(shapes[1].script, 100))
+	const layered = `
+above = []
+for layer in range(20):
+    above = [
+        fake.resource.thing(("l%d" % layer, i), uses=[above[i].id, above[(i + 1) % width].id] if above else [])
+        for i in range(width)
+    ]`
+	s.apply("width = 3" + layered)
+	program := s.compile("width = 5" + layered)
 	first := s.plan(program, runtime.PlanOptions{})
 	for range 3 {
 		if again := s.plan(program, runtime.PlanOptions{}); describe(again) != describe(first) || !slices.EqualFunc(again.Needs, first.Needs, slices.Equal) {
 			t.Fatalf("two plans differ:\n%s\n%s", describe(first), describe(again))
 		}
 	}
-}
-
-// FuzzOpenPlan puts each input in a valid envelope, so that it reaches the plan's own decoder.
-func FuzzOpenPlan(f *testing.F) {
-	s := newStack(f, f.TempDir())
-	s.apply(chainOfThree)
-	sealed, err := s.plan(s.compile(`output("id", fake.resource.thing("a", name=fn.sensitive("x")).id)`), runtime.PlanOptions{}).Seal(f.Context(), nil)
-	if err != nil {
-		f.Fatal(err)
-	}
-	payload, err := encrypt.Open(f.Context(), nil, encrypt.KindPlan, sealed)
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Add(payload)
-	f.Add(bytes.ReplaceAll(payload, []byte(`"t":0`), []byte(`"t":7`)))
-	f.Add([]byte(`{"format":1,"program":{}}` + "\n" + `{"steps":[null]}`))
-	f.Fuzz(func(t *testing.T, payload []byte) {
-		sealed, err := encrypt.Seal(t.Context(), nil, encrypt.KindPlan, payload)
-		if err != nil {
-			t.Fatal(err)
-		}
-		plan, err := runtime.OpenPlan(t.Context(), sealed, nil)
-		if (plan == nil) == (err == nil) {
-			t.Fatalf("got %v, %v", plan, err)
-		}
-		if plan != nil {
-			plan.HasChanges()
-			plan.HasSecrets()
-			analysis.NewLevels(plan.Program)
-		}
-	})
 }

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/oklog/ulid/v2"
 
 	"github.com/engine/engine/state"
 )
@@ -24,4 +27,20 @@ func openIntents(snap *state.Snapshot, match func(state.Intent) bool) (ids []str
 		}
 	}
 	return ids
+}
+
+// announce starts to write an intent, with puts. Its result waits until that is
+// durable, and gives the intent's ID.
+func (a *applier) announce(s *site, op state.Operation, puts ...state.Put) (durable func() (string, error)) {
+	intent := &state.Intent{ID: ulid.Make().String(), Address: s.Address, Deposed: s.Deposed, Operation: op, Binding: s.provider.binding(s.typ), Time: time.Now().UTC()}
+	begun := a.begun()
+	wait := a.writer.Submit(state.Record{Open: intent, Puts: puts})
+	return func() (string, error) {
+		if cmp.Or(begun, a.written(wait())) != nil {
+			// It may have landed, or be recovered, and nothing was done.
+			_ = a.writer.Append(state.Record{Close: []string{intent.ID}})
+			return "", errDrained
+		}
+		return intent.ID, nil
+	}
 }

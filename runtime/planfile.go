@@ -110,10 +110,13 @@ func sealValue(v cty.Value, typeIndex int) (*sealedValue, error) {
 	if v.Type() == cty.NilType {
 		return nil, nil
 	}
-	if quick.HasMark(v, typecheck.Ephemeral) {
-		return nil, errors.New("it holds an ephemeral value")
+	var sensitive []typecheck.Path
+	if quick.Marked(v) {
+		if quick.HasMark(v, typecheck.Ephemeral) {
+			return nil, errors.New("it holds an ephemeral value")
+		}
+		v, sensitive = typecheck.Unmark(v)
 	}
-	v, sensitive := typecheck.Unmark(v)
 	data, err := msgpack.Marshal(v, v.Type())
 	return &sealedValue{typeIndex, data, sensitive}, err
 }

@@ -48,6 +48,14 @@ func TestRecoverRestoresEveryOutcomeOnce(t *testing.T) {
 	}
 }
 
+func TestABackendThatPanicsLeavesARecoveryFile(t *testing.T) {
+	w := must(through(newStore(t), func(func() error) error { panic("out of cheese") }).Lock(t.Context(), "apply"))
+	wantError(t, w.Append(put("t.a", "made")), "panicked: out of cheese")
+	if failure, ok := errors.AsType[*state.RecoveryError](w.Close(t.Context())); !ok || failure.Records != 1 {
+		t.Errorf("Close = %v", failure)
+	}
+}
+
 func TestRecoverRefusesWhatALaterRunChanged(t *testing.T) {
 	s := newStore(t)
 	file := outage(t, s, false)

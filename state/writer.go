@@ -14,15 +14,16 @@ import (
 type Writer struct {
 	ctx     context.Context // never cancelled: an interrupt must not lose a result
 	found   *Snapshot
-	session *session // belongs to whoever has the turn, as do the next three
+	session *session // belongs to run and then to Close, as do the next three
 	begun   bool
 	failure error
 	unsent  []change
 
-	turn   chan struct{} // holds a token while nobody writes
-	mu     sync.Mutex
-	next   *group // gathers records during a write
-	closed bool
+	runner  sync.WaitGroup
+	mu      sync.Mutex
+	next    *group // gathers records during a write
+	running bool
+	closed  bool
 }
 
 // A group is the records that share one write.
@@ -43,9 +44,7 @@ func (s *Store) Lock(ctx context.Context, operation string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{ctx: context.WithoutCancel(ctx), found: x.snap, session: x, turn: make(chan struct{}, 1)}
-	w.turn <- struct{}{}
-	return w, nil
+	return &Writer{ctx: context.WithoutCancel(ctx), found: x.snap, session: x}, nil
 }
 
 // Snapshot returns a clone of the state as it was found under the lock.
@@ -55,50 +54,51 @@ func (w *Writer) Snapshot() *Snapshot { return w.found.Clone() }
 // backend write. Once a write has failed every call fails, and keeps its records
 // for the recovery file; the change that an intent among them announces must not
 // be made. The caller must not alter the records afterwards.
-func (w *Writer) Append(records ...Record) error {
+func (w *Writer) Append(records ...Record) error { return w.Submit(records...)() }
+
+// Submit is [Writer.Append] for a caller who has other work meanwhile. The records
+// are durable once wait has returned nil.
+func (w *Writer) Submit(records ...Record) (wait func() error) {
 	if len(records) == 0 {
-		return nil
+		return func() error { return nil }
 	}
 	lines, err := encodeRecords(records)
 	if err != nil {
-		return fmt.Errorf("cannot record a change in state: %w", err)
+		return func() error { return fmt.Errorf("cannot record a change in state: %w", err) }
 	}
 	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.closed {
-		w.mu.Unlock()
-		return errClosed
+		return func() error { return errClosed }
 	}
-	g, first := w.next, w.next == nil
-	if first {
-		g = &group{done: make(chan struct{})}
-		w.next = g
+	if w.next == nil {
+		w.next = &group{done: make(chan struct{})}
 	}
+	if !w.running {
+		w.running = true
+		w.runner.Go(w.run)
+	}
+	g := w.next
 	g.records, g.lines = append(g.records, records...), append(g.lines, lines...)
-	w.mu.Unlock()
-
-	if first {
-		<-w.turn
-		runtime.Gosched() // those whom the last write woke may be about to join
-		w.flush()
-		w.turn <- struct{}{}
-	}
-	<-g.done
-	return g.err
+	return func() error { <-g.done; return g.err }
 }
 
-// flush writes the gathered group, if there is one. The caller has the turn.
-func (w *Writer) flush() {
-	w.mu.Lock()
-	g := w.next
-	w.next = nil
-	w.mu.Unlock()
-	if g == nil {
-		return
+// run writes groups for as long as there are any.
+func (w *Writer) run() {
+	for {
+		runtime.Gosched() // those whom the last write woke may be about to join
+		w.mu.Lock()
+		g := w.next
+		w.next, w.running = nil, g != nil
+		w.mu.Unlock()
+		if g == nil {
+			return
+		}
+		w.flush(g)
 	}
-	if !w.begun {
-		w.begun, w.session.snap = true, w.found.Clone()
-		w.failure = w.session.checkpoint(w.ctx)
-	}
+}
+
+func (w *Writer) flush(g *group) {
 	if w.failure == nil {
 		w.failure = w.write(g)
 	}
@@ -113,8 +113,20 @@ func (w *Writer) flush() {
 	}
 }
 
-func (w *Writer) write(g *group) error {
+func (w *Writer) write(g *group) (err error) {
 	x := w.session
+	defer func() {
+		// No caller is here to recover it, and the run's results must still be saved.
+		if r := recover(); r != nil {
+			err = x.writeError(fmt.Errorf("the backend or encrypter panicked: %v", r))
+		}
+	}()
+	if !w.begun {
+		w.begun, x.snap = true, w.found.Clone()
+		if err := x.checkpoint(w.ctx); err != nil {
+			return err
+		}
+	}
 	data, err := encodeSegment(place{x.store.Stack, x.snap.Revision, x.snap.Journal}, g.lines)
 	if err == nil {
 		data, err = encrypt.Seal(w.ctx, x.store.Encrypter, encrypt.KindJournal, data)
@@ -140,11 +152,9 @@ func (w *Writer) Close(ctx context.Context) error {
 	if again {
 		return nil
 	}
-	<-w.turn
-	defer func() { w.turn <- struct{}{} }()
+	w.runner.Wait()
 	ctx, x := context.WithoutCancel(ctx), w.session
 	defer x.end(ctx)
-	w.flush()
 	switch {
 	case w.failure != nil:
 		return x.store.saveRecovery(ctx, recovery{x.store.Stack, x.snap.Position, w.unsent}, w.failure)

@@ -36,12 +36,55 @@ func build(tree any, ty cty.Type) (cty.Value, bool) {
 	case []any:
 		return buildSequence(node, ty)
 	case map[string]any:
+		if ty == cty.DynamicPseudoType {
+			return buildDynamic(node)
+		}
 		if ty.IsObjectType() {
 			return buildObject(node, ty)
 		}
 		return buildMap(node, ty)
 	}
 	return cty.NilVal, false
+}
+
+// buildDynamic reads a value that carries its type.
+func buildDynamic(node map[string]any) (cty.Value, bool) {
+	ty, ok := buildType(node["type"])
+	if value, given := node["value"]; ok && given && len(node) == 2 {
+		return build(value, ty)
+	}
+	return cty.NilVal, false
+}
+
+func buildType(tree any) (cty.Type, bool) {
+	switch tree {
+	case "string":
+		return cty.String, true
+	case "number":
+		return cty.Number, true
+	case "bool":
+		return cty.Bool, true
+	}
+	pair, _ := tree.([]any)
+	if len(pair) != 2 {
+		return cty.NilType, false
+	}
+	if members, ok := pair[1].(map[string]any); ok && pair[0] == "object" {
+		types := make(map[string]cty.Type, len(members))
+		for name, member := range members {
+			if types[name], ok = buildType(member); !ok {
+				return cty.NilType, false
+			}
+		}
+		return cty.Object(types), true
+	}
+	switch elem, ok := buildType(pair[1]); {
+	case ok && pair[0] == "list":
+		return cty.List(elem), true
+	case ok && pair[0] == "map":
+		return cty.Map(elem), true
+	}
+	return cty.NilType, false
 }
 
 func buildSequence(nodes []any, ty cty.Type) (_ cty.Value, ok bool) {
@@ -55,6 +98,8 @@ func buildSequence(nodes []any, ty cty.Type) (_ cty.Value, ok bool) {
 		}
 	}
 	switch {
+	case !cty.CanListVal(items):
+		return cty.NilVal, false
 	case len(items) == 0 && ty.IsListType():
 		return cty.ListValEmpty(ty.ElementType()), true
 	case len(items) == 0:
@@ -92,6 +137,9 @@ func buildMap(nodes map[string]any, ty cty.Type) (_ cty.Value, ok bool) {
 		if entries[key], ok = build(node, ty.ElementType()); !ok {
 			return cty.NilVal, false
 		}
+	}
+	if !cty.CanMapVal(entries) {
+		return cty.NilVal, false
 	}
 	return cty.MapVal(entries), true
 }

@@ -42,6 +42,12 @@ func TestAgreesWithCty(t *testing.T) {
 		if Marked(v) != v.ContainsMarked() || HasMark(v, 1) != v.HasMarkDeep(1) || Known(v) != v.IsWhollyKnown() {
 			t.Fatalf("%#v: Marked %t, HasMark %t, Known %t", v, Marked(v), HasMark(v, 1), Known(v))
 		}
+		other := randomValue(rng, 1, false).Type()
+		for _, ty := range []cty.Type{v.Type(), other} {
+			if got, equal := Share(v, ty); !got.RawEquals(v) || equal != (ty.IsObjectType() && ty.Equals(v.Type())) {
+				t.Fatalf("Share(%#v, %#v) = %#v, %t", v, ty, got, equal)
+			}
+		}
 		v = randomValue(rng, 3, false)
 		for _, ty := range []cty.Type{v.Type(), cty.DynamicPseudoType} {
 			data, err := ctyjson.Marshal(v, ty)

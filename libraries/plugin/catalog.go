@@ -19,9 +19,10 @@ import (
 
 // schemas is all that a provider says about itself, with each type still encoded.
 type schemas struct {
-	Protocol   int
-	Reply      wire.SchemaReply
-	Identities map[string]wire.IdentitySchema
+	Protocol      int
+	Reply         wire.SchemaReply
+	Identities    map[string]wire.IdentitySchema
+	OnlyFramework bool // see [onlyFramework]
 }
 
 func askForSchemas(ctx context.Context, conn wire.Conn) (*schemas, error) {
@@ -39,7 +40,7 @@ func askForSchemas(ctx context.Context, conn wire.Conn) (*schemas, error) {
 		}
 	}
 	reply.Diagnostics = nil
-	return &schemas{conn.Version, reply, identities.Schemas}, nil
+	return &schemas{Protocol: conn.Version, Reply: reply, Identities: identities.Schemas}, nil
 }
 
 // A catalog decodes each type's schema when it is first asked for.

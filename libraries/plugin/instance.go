@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 
 	"github.com/engine/engine/libraries/plugin/internal/process"
 	"github.com/engine/engine/libraries/plugin/internal/wire"
@@ -25,8 +24,6 @@ type instance struct {
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
 	tasks   sync.WaitGroup
-
-	calls atomic.Int64
 
 	mu        sync.Mutex
 	changed   sync.Cond // tells of the end of a sweep, and of what one waits for
@@ -57,13 +54,12 @@ func newInstance(l *Library, c *catalog, proc *process.Process) *instance {
 
 // enter returns the server for one call, which must be followed by leave.
 func (in *instance) enter(pin bool) *server {
-	due := in.calls.Add(1)%callsPerSweep == 0 && in.library.sweepable()
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for in.sweeping {
 		in.changed.Wait()
 	}
-	if due {
+	if (in.current.served+1)%callsPerSweep == 0 && in.catalog.all.OnlyFramework {
 		in.sweep(in.current)
 	}
 	s := in.current

@@ -34,9 +34,8 @@ type Options struct {
 
 // A Library is a provider plugin. It implements [libraries.Library].
 type Library struct {
-	opts      Options
-	attachTo  *endpoint // set if somebody else runs the provider
-	sweepable func() bool
+	opts     Options
+	attachTo *endpoint // set if somebody else runs the provider
 
 	loading sync.Mutex // held while the catalog loads
 	catalog *catalog
@@ -49,10 +48,7 @@ type Library struct {
 
 // New returns the library. It starts nothing.
 func New(opts Options) *Library {
-	return &Library{
-		opts: opts, running: map[*process.Process]bool{},
-		sweepable: sync.OnceValue(func() bool { return onlyFramework(opts.Path) }),
-	}
+	return &Library{opts: opts, running: map[*process.Process]bool{}}
 }
 
 // Info returns what [New] was given.
@@ -99,6 +95,7 @@ func (l *Library) fetchSchemas(ctx context.Context) (*schemas, error) {
 	if err != nil {
 		return nil, l.schemaError(ctx, proc, err)
 	}
+	all.OnlyFramework = onlyFramework(l.opts.Path)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.spare = proc

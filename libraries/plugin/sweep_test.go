@@ -24,7 +24,9 @@ func openLinked(t *testing.T, names string) *fixture {
 // swept makes the call at which a sweep is due, and reports whether one was made.
 func (f *fixture) swept() bool {
 	in := f.p.(*provider).instance
-	in.calls.Store(callsPerSweep - 1)
+	in.mu.Lock()
+	in.current.served = callsPerSweep - 1
+	in.mu.Unlock()
 	f.planCreate("due")
 	in.mu.Lock()
 	defer in.mu.Unlock()

@@ -13,7 +13,7 @@ import (
 )
 
 // The head file is a header line and then the journal's segments, each after a
-// line with its length and checksum.
+// line with its length and checksum. Zeros may follow, which read as a torn write.
 //
 // The header names the current revision, and how many bytes of the file are known
 // to be durable. That count is raised in place after each sync, and reaches the

@@ -31,7 +31,8 @@ func TestConforms(t *testing.T) {
 	})
 }
 
-// written returns a locked backend whose journal holds the segments, and its head file.
+// written returns a locked backend whose journal holds the segments, and its head
+// file up to the zeros that are written ahead.
 func written(t *testing.T, segments ...string) (*backend, state.Lock, []byte) {
 	b := New(t.TempDir()).(*backend)
 	l, err := b.Lock(t.Context(), state.Holder{})
@@ -43,7 +44,7 @@ func written(t *testing.T, segments ...string) (*backend, state.Lock, []byte) {
 	}
 	data, err := os.ReadFile(b.path("head"))
 	must(t, err)
-	return b, l, data
+	return b, l, bytes.TrimRight(data, "\x00")
 }
 
 func TestAnyCutOrFlipOfDurableBytesIsDamage(t *testing.T) {

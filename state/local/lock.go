@@ -15,6 +15,9 @@ import (
 	"github.com/engine/engine/state"
 )
 
+// maxReserve bounds the zeros that are written ahead of the journal.
+const maxReserve = 256 << 10
+
 type lock struct {
 	*backend
 	flock  *flock.Flock
@@ -22,7 +25,8 @@ type lock struct {
 
 	journal  *os.File // the head file, from the first Append to the next Commit
 	revision string
-	size     int
+	size     int // up to the end of the last segment
+	reserved int // the file's length
 }
 
 func (b *backend) Lock(_ context.Context, holder state.Holder) (state.Lock, error) {
@@ -109,13 +113,19 @@ func (l *lock) Append(ctx context.Context, segment []byte) error {
 		}
 	}
 	frame := append(frameLine(segment), segment...)
+	end := l.size + len(frame)
+	if end > l.reserved {
+		// A sync costs half as much if the file's length and blocks stay as they are.
+		l.reserved = end + min(end, maxReserve)
+		frame = append(frame, make([]byte, l.reserved-end)...)
+	}
 	if _, err := l.journal.WriteAt(frame, int64(l.size)); err != nil {
 		return err
 	}
-	if err := l.journal.Sync(); err != nil {
+	if err := syncData(l.journal); err != nil {
 		return err
 	}
-	l.size += len(frame)
+	l.size = end
 	_, err := l.journal.WriteAt(encodeHeader(l.revision, l.size), 0)
 	return err
 }
@@ -128,7 +138,7 @@ func (l *lock) openJournal(ctx context.Context) error {
 	if l.journal, err = os.OpenFile(l.path("head"), os.O_WRONLY, 0); err != nil {
 		return err
 	}
-	l.revision, l.size = h.revision, h.size
+	l.revision, l.size, l.reserved = h.revision, h.size, h.size
 	return l.journal.Truncate(int64(h.size)) // drops a torn segment
 }
 

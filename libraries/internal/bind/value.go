@@ -5,7 +5,6 @@ import (
 	"reflect"
 
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/typecheck"
@@ -88,7 +87,7 @@ func (c *codec) unmarshal(data json.RawMessage) (cty.Value, error) {
 	case c.object != nil:
 		data = c.prune(data)
 	}
-	return ctyjson.Unmarshal(data, c.ty)
+	return quick.Unmarshal(data, c.ty)
 }
 
 // prune drops the stored attributes that are no longer fields. It leaves data of
