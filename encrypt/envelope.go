@@ -51,8 +51,8 @@ type header struct {
 	Check     []byte `json:"check,omitempty"` // tells a wrong key from a forged body
 }
 
-// Seal puts data in an envelope, encrypted unless enc is nil.
-func Seal(ctx context.Context, enc Encrypter, kind Kind, data []byte) ([]byte, error) {
+// Seal puts data, its parts joined, in an envelope, encrypted unless enc is nil.
+func Seal(ctx context.Context, enc Encrypter, kind Kind, data ...[]byte) ([]byte, error) {
 	h := header{Version: version, Kind: kind}
 	var box *box
 	if enc != nil {
@@ -70,12 +70,17 @@ func Seal(ctx context.Context, enc Encrypter, kind Kind, data []byte) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	out := make([]byte, 0, len(line)+1+len(data)+aes.BlockSize+trailerSize)
-	out = append(append(out, line...), '\n')
-	if box == nil {
-		out = append(out, data...)
-	} else {
-		out = box.Seal(out, box.nonce, data, line)
+	size := len(line) + 1 + aes.BlockSize + trailerSize
+	for _, part := range data {
+		size += len(part)
+	}
+	out := append(append(make([]byte, 0, size), line...), '\n')
+	body := len(out)
+	for _, part := range data {
+		out = append(out, part...)
+	}
+	if box != nil {
+		out = box.Seal(out[:body], box.nonce, out[body:], line)
 	}
 	return append(out, trailer(out)...), nil
 }

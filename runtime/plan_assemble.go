@@ -14,7 +14,7 @@ import (
 // assemble turns what the walk found into the plan's steps and graph.
 func (p *planner) assemble() error {
 	var instances []*vertex
-	for _, v := range p.vertices {
+	for _, v := range p.all {
 		if v.step != nil {
 			instances = append(instances, v)
 		}

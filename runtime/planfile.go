@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -80,11 +79,11 @@ func (p *PlanFile) Seal(ctx context.Context, enc encrypt.Encrypter) ([]byte, err
 		to := min(from+partLength, len(p.Steps))
 		encoders = append(encoders, func() ([]byte, error) { return sealSteps(p.Steps[from:to], types.of[from:to]) })
 	}
-	lines := make([][]byte, len(encoders))
-	if err := parallel.Each(len(lines), func(i int) (err error) { lines[i], err = encoders[i](); return err }); err != nil {
+	lines := slices.Repeat([][]byte{[]byte("\n")}, 2*len(encoders)-1) // every other one is replaced
+	if err := parallel.Each(len(encoders), func(i int) (err error) { lines[2*i], err = encoders[i](); return err }); err != nil {
 		return nil, fmt.Errorf("cannot write the plan: %w", err)
 	}
-	return encrypt.Seal(ctx, enc, encrypt.KindPlan, bytes.Join(lines, []byte("\n")))
+	return encrypt.Seal(ctx, enc, encrypt.KindPlan, lines...)
 }
 
 func sealSteps(steps []*Step, types []stepTypes) ([]byte, error) {

@@ -42,6 +42,7 @@ type planner struct {
 
 	graphMu  sync.Mutex
 	vertices map[vertexKey]*vertex
+	all      []*vertex // as they were made, which is how they lie in memory
 
 	// These are guarded by the run's mutex while the walk is under way.
 	held   map[stateref.Address]bool // selectors to leave alone; true if excluded, not deferred
@@ -121,7 +122,7 @@ func (p *planner) walk() error {
 		return err
 	}
 	p.planned = make(map[stateref.Address]*vertex, len(p.vertices))
-	for _, v := range p.vertices {
+	for _, v := range p.all {
 		if v.step != nil && !v.step.Address.IsZero() {
 			p.planned[v.step.Address] = v
 		}
@@ -134,7 +135,7 @@ func (p *planner) runVertices() error {
 	p.sched.Run()
 	var errs diag.List
 	stuck := false
-	for _, v := range p.vertices {
+	for _, v := range p.all {
 		errs = append(errs, p.explain(v.task.Err())...)
 		stuck = stuck || v.task.Status() == sched.Unfinished
 	}

@@ -84,7 +84,7 @@ func (p *planner) vertex(key vertexKey) *vertex {
 	v, ok := p.vertices[key]
 	if !ok {
 		v = &vertex{vertexKey: key}
-		p.vertices[key] = v
+		p.vertices[key], p.all = v, append(p.all, v)
 	}
 	p.graphMu.Unlock()
 	if !ok {

@@ -40,8 +40,8 @@ type extras struct {
 
 var newline, tab = []byte("\n"), []byte("\t")
 
-// encodeSnapshot also counts the objects into rev.
-func encodeSnapshot(rev *Revision, s *Snapshot) ([]byte, error) {
+// encodeSnapshot returns parts that are yet to be joined, and counts the objects into rev.
+func encodeSnapshot(rev *Revision, s *Snapshot) ([][]byte, error) {
 	puts := make([]Put, 0, len(s.Entries))
 	for a, e := range s.Entries {
 		for key, o := range e.Objects() {
@@ -67,7 +67,7 @@ func encodeSnapshot(rev *Revision, s *Snapshot) ([]byte, error) {
 	for _, line := range lines {
 		parts = append(parts, newline, line.put, tab, line.attributes)
 	}
-	return bytes.Join(parts, nil), err
+	return parts, err
 }
 
 type objectLine struct{ put, attributes []byte }

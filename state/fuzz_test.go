@@ -36,7 +36,7 @@ func rewrite(t *testing.T, s *Snapshot) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return data
+		return bytes.Join(data, nil)
 	}
 	rev, rest, err := decodeRevision(encode(s))
 	var again *Snapshot

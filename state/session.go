@@ -92,9 +92,10 @@ func (x *session) commit(ctx context.Context, snap *Snapshot, rev Revision) erro
 	rev.Serial = max(snap.Serial, x.rev.Serial) + 1
 	rev.Time, rev.Who = time.Now().UTC(), x.holder.Who
 	snap.Settle()
-	data, err := encodeSnapshot(&rev, snap)
+	var data []byte
+	parts, err := encodeSnapshot(&rev, snap)
 	if err == nil {
-		data, err = encrypt.Seal(ctx, x.store.Encrypter, encrypt.KindSnapshot, data)
+		data, err = encrypt.Seal(ctx, x.store.Encrypter, encrypt.KindSnapshot, parts...)
 	}
 	if err == nil {
 		err = x.lock.Commit(ctx, rev.ID, data)

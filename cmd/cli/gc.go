@@ -16,16 +16,18 @@ func tuneGC() {
 	}
 }
 
-// retuneGC runs after each collection, and lets the heap grow by a fixed amount
-// or by a share of its size, whichever is more.
+// retuneGC runs after each collection. The heap may treble until it nears the
+// budget, and beyond that grow by a third.
 func retuneGC(int) {
 	const (
-		headroom   = 64 << 20
-		leastHeap  = 4 << 20 // what Go assumes before its first collection
-		leastShare = 50
+		leastRoom = 64 << 20
+		leastHeap = 4 << 20 // what Go assumes before its first collection
+		budget    = 1 << 30
 	)
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(max(100*headroom/max(live[0].Value.Uint64(), leastHeap), leastShare)))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), leastHeap)
+	room := max(leastRoom, min(2*live, budget-live), live/3)
+	debug.SetGCPercent(int(100 * room / live))
 	runtime.AddCleanup(new([64]byte), retuneGC, 0)
 }

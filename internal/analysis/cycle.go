@@ -12,7 +12,13 @@ import (
 
 // CheckCycles reports a dependency cycle, with its path and lines.
 func CheckCycles(p *ir.Program) error {
-	c := cycleSearch{p: p, reads: NewReads(p), done: map[part]bool{}, members: map[ir.ScopeID][]part{}}
+	c := cycleSearch{p: p, reads: NewReads(p), members: map[ir.ScopeID][]part{}}
+	for kind, n := range [partKinds]int{
+		nodePart: len(p.Nodes), exprPart: len(p.Exprs), repeatPart: len(p.Repeats),
+		providerPart: len(p.Providers), gatePart: len(p.Scopes), contentsPart: len(p.Scopes),
+	} {
+		c.progress[kind] = make([]progress, n+1)
+	}
 	for i, n := range p.Nodes {
 		c.members[n.Scope] = append(c.members[n.Scope], part{nodePart, int32(i + 1)})
 	}
@@ -39,6 +45,7 @@ const (
 	providerPart
 	gatePart     // what a scope's call waits for
 	contentsPart // all that a scope declares
+	partKinds
 )
 
 type part struct {
@@ -46,29 +53,36 @@ type part struct {
 	id   int32
 }
 
+type progress uint8
+
+const (
+	unseen progress = iota
+	onPath
+	done
+)
+
 type cycleSearch struct {
-	p       *ir.Program
-	reads   *Reads
-	members map[ir.ScopeID][]part
-	imports map[stateref.Address][]ir.ExprID
-	done    map[part]bool // false while on the path
-	path    []part
-	cycle   []part
+	p        *ir.Program
+	reads    *Reads
+	members  map[ir.ScopeID][]part
+	imports  map[stateref.Address][]ir.ExprID
+	progress [partKinds][]progress // by ID
+	path     []part
+	cycle    []part
 }
 
 func (c *cycleSearch) visit(at part) {
 	if c.cycle != nil || at.id == 0 && at.kind != contentsPart {
 		return
 	}
-	if done, seen := c.done[at]; seen {
-		if !done {
-			c.cycle = slices.Clone(c.path[slices.Index(c.path, at):])
-		}
-		return
+	switch state := &c.progress[at.kind][at.id]; *state {
+	case onPath:
+		c.cycle = slices.Clone(c.path[slices.Index(c.path, at):])
+	case unseen:
+		*state, c.path = onPath, append(c.path, at)
+		c.follow(at)
+		*state, c.path = done, c.path[:len(c.path)-1]
 	}
-	c.done[at], c.path = false, append(c.path, at)
-	c.follow(at)
-	c.done[at], c.path = true, c.path[:len(c.path)-1]
 }
 
 func (c *cycleSearch) front(x ir.ExprID) {

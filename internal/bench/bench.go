@@ -67,7 +67,7 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 	if b.engine, err = filepath.Abs(b.engine); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(b.workloads, func(w workload) bool { return w.moto }) {
+	if slices.ContainsFunc(slices.Concat(b.series...), func(w workload) bool { return w.moto }) {
 		if b.moto, err = testbed.Launch("moto"); err != nil {
 			return err
 		}
@@ -125,21 +125,24 @@ func (b *bench) versions(ctx context.Context) []string {
 	return lines
 }
 
-func (b *bench) measure(ctx context.Context, w workload) ([]result, error) {
+// measure returns the results of each workload of a series, whose tools all take turns.
+func (b *bench) measure(ctx context.Context, series []workload) ([][]result, error) {
 	var tools []*tool
-	var results []result
-	for _, name := range b.tools {
-		if t := b.newTool(name, w); t != nil {
-			if err := b.setUp(ctx, t); err != nil {
-				return nil, err
+	results := make([][]result, len(series))
+	for i, w := range series {
+		for _, name := range b.tools {
+			if t := b.newTool(name, w); t != nil {
+				if err := b.setUp(ctx, t); err != nil {
+					return nil, err
+				}
+				tools, results[i] = append(tools, t), append(results[i], result{name, t.samples})
 			}
-			tools, results = append(tools, t), append(results, result{name, make([][]sample, len(t.phases))})
 		}
 	}
 	for run := range b.runs {
-		for i, t := range tools {
-			fmt.Fprintf(os.Stderr, "%s: run %d of %d, %s\n", w.title, run+1, b.runs, t.name)
-			if err := b.reset(t, w); err != nil {
+		for _, t := range tools {
+			fmt.Fprintf(os.Stderr, "%s: run %d of %d, %s\n", t.work.title, run+1, b.runs, t.name)
+			if err := b.reset(t); err != nil {
 				return nil, err
 			}
 			for phase, command := range t.phases {
@@ -147,7 +150,7 @@ func (b *bench) measure(ctx context.Context, w workload) ([]result, error) {
 				if err != nil {
 					return nil, err
 				}
-				results[i].samples[phase] = append(results[i].samples[phase], s)
+				t.samples[phase] = append(t.samples[phase], s)
 			}
 		}
 	}
@@ -170,8 +173,8 @@ func (b *bench) setUp(ctx context.Context, t *tool) (err error) {
 }
 
 // reset forgets what the last run made.
-func (b *bench) reset(t *tool, w workload) error {
-	if w.moto {
+func (b *bench) reset(t *tool) error {
+	if t.work.moto {
 		reply, err := http.Post(b.moto.Getenv("AWS_ENDPOINT_URL")+"/moto-api/reset", "", nil)
 		if err != nil {
 			return err

@@ -21,7 +21,7 @@ import (
 )
 
 type settings struct {
-	workloads   []workload
+	series      [][]workload // each is one workload, at one size or at rising ones
 	tools       []string
 	runs        int
 	parallelism int
@@ -52,16 +52,16 @@ func run(ctx context.Context, args []string) error {
 	}
 	defer b.close()
 	printHeading(os.Stdout, s, b.versions(ctx))
-	var last []result
-	for _, w := range s.workloads {
-		results, err := b.measure(ctx, w)
+	for _, series := range s.series {
+		results, err := b.measure(ctx, series)
 		if err != nil {
-			return fmt.Errorf("%s: %w", w.title, err)
+			return fmt.Errorf("%s: %w", series[0].title, err)
 		}
-		if printRows(os.Stdout, w, results); w.grown {
-			printGrowth(os.Stdout, w, last, results)
+		for i, w := range series {
+			if printRows(os.Stdout, w, results[i]); i > 0 {
+				printGrowth(os.Stdout, w, results[i-1], results[i])
+			}
 		}
-		last = results
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func parseFlags(args []string) (s settings, err error) {
 		}
 		counts = append(counts, n)
 	}
-	s.workloads, err = makeWorkloads(names, counts)
+	s.series, err = makeSeries(names, counts)
 	return s, err
 }
 

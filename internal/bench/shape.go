@@ -100,15 +100,15 @@ func oneEdit(n int) workload {
 }
 
 // growth has each shape at rising sizes, through a plugin and an in-process library.
-func growth(sizes []int) (all []workload) {
+func growth(sizes []int) (all [][]workload) {
 	for _, l := range []library{plugin, inProcess} {
 		if len(sizes) > 0 {
 			l.growthSizes = sizes
 		}
 		for _, s := range []shape{wideShape, layeredShape, chainShape, allToAllShape} {
-			for i, n := range l.growthSizes {
-				all = append(all, workload{title: fmt.Sprintf("%d %s, %s", n, l.name, s.name), star: s.of(l, n), grown: i > 0})
-			}
+			all = append(all, atSizes(l.growthSizes, func(n int) workload {
+				return workload{title: fmt.Sprintf("%d %s, %s", n, l.name, s.name), star: s.of(l, n)}
+			}))
 		}
 	}
 	return all

@@ -23,12 +23,14 @@ type step struct {
 // A tool is one program, set up for one workload.
 type tool struct {
 	name, program string
+	work          workload
 	env           []string
 	file, source  string
 	setup         []step // not timed
 	phases        []step // as the workload names them
 	state         string // deleted before each run
 	dir           string
+	samples       [][]sample // by phase and run
 }
 
 // newTool returns nil if the tool cannot run the workload.
@@ -37,7 +39,7 @@ func (b *bench) newTool(name string, w workload) *tool {
 		return nil
 	}
 	parallelism := fmt.Sprintf("-parallelism=%d", b.parallelism)
-	t := &tool{name: name, program: b.program(name), phases: []step{
+	t := &tool{name: name, work: w, samples: make([][]sample, len(w.phases())), program: b.program(name), phases: []step{
 		{[]string{"plan", parallelism, "-no-color", "-detailed-exitcode", "-out=plan.bin"}, 2},
 		{[]string{"apply", parallelism, "-no-color", "plan.bin"}, 0},
 		{[]string{"plan", parallelism, "-no-color", "-detailed-exitcode"}, 0},

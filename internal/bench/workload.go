@@ -21,8 +21,6 @@ type workload struct {
 	moto      bool
 	// edit compares two ways in which the engine alone plans one edit.
 	edit bool
-	// grown says that it is the workload before it at another size.
-	grown bool
 }
 
 func (w workload) phases() []string {
@@ -35,15 +33,13 @@ func (w workload) phases() []string {
 	return phaseNames
 }
 
-func makeWorkloads(names []string, sizes []int) ([]workload, error) {
-	var all []workload
+func makeSeries(names []string, sizes []int) ([][]workload, error) {
+	var all [][]workload
 	sized := func(build func(int) workload, standard ...int) {
 		if len(sizes) > 0 {
 			standard = sizes
 		}
-		for _, n := range standard {
-			all = append(all, build(n))
-		}
+		all = append(all, atSizes(standard, build))
 	}
 	for _, name := range names {
 		switch name {
@@ -58,16 +54,23 @@ func makeWorkloads(names []string, sizes []int) ([]workload, error) {
 		case "edit":
 			sized(oneEdit, 10000)
 		case "queue":
-			all = append(all, queue())
+			all = append(all, []workload{queue()})
 		case "aws":
 			w, err := awsStack()
 			if err != nil {
 				return nil, err
 			}
-			all = append(all, w)
+			all = append(all, []workload{w})
 		}
 	}
 	return all, nil
+}
+
+func atSizes(sizes []int, build func(int) workload) (series []workload) {
+	for _, n := range sizes {
+		series = append(series, build(n))
+	}
+	return series
 }
 
 func requires(provider string) string {
