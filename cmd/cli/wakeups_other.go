@@ -2,4 +2,4 @@
 
 package cli
 
-func relaxTimers() {}
+func calmWakeups() {}
