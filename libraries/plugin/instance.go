@@ -52,15 +52,17 @@ func newInstance(l *Library, c *catalog, proc *process.Process) *instance {
 	return in
 }
 
-// enter returns the server for one call, which must be followed by leave.
-func (in *instance) enter(pin bool) *server {
+// enter returns the server for one call, which must be followed by leave. It
+// returns nil if ctx ends during a sweep.
+func (in *instance) enter(ctx context.Context, pin bool) *server {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	for in.sweeping {
-		in.changed.Wait()
+	if s := in.current; !in.sweeping && (s.served+1)%callsPerSweep == 0 && in.catalog.all.OnlyFramework {
+		in.sweeping = true
+		in.tasks.Go(func() { in.sweep(s) })
 	}
-	if (in.current.served+1)%callsPerSweep == 0 && in.catalog.all.OnlyFramework {
-		in.sweep(in.current)
+	if !in.await(ctx, func() bool { return !in.sweeping }) {
+		return nil
 	}
 	s := in.current
 	s.served++

@@ -2,9 +2,12 @@ package plugin
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"os"
 	"time"
+
+	"github.com/engine/engine/libraries/plugin/internal/wire"
 )
 
 // The plugin framework keeps the context of every call, tens of kilobytes, so that
@@ -16,26 +19,47 @@ const (
 	sweepPatience = 10 * time.Millisecond
 )
 
-// sweep sends that Stop, unless a call goes on running. The caller holds the mutex.
+// sweep sends that Stop, unless a call goes on running. It waits for the reply
+// however long that takes: a Stop that was given up could still reach a stalled
+// provider, and cancel the calls sent after it.
 func (in *instance) sweep(s *server) {
-	in.sweeping = true
-	defer func() {
-		in.sweeping = false
-		in.changed.Broadcast()
-	}()
-	late := false
-	defer time.AfterFunc(sweepPatience, func() {
-		in.mu.Lock()
-		defer in.mu.Unlock()
-		late = true
-		in.changed.Broadcast()
-	}).Stop()
-	for s.running > 0 && !late {
-		in.changed.Wait()
+	swept := false
+	if in.awaitIdle(s) {
+		reply, err := wire.Stop.Call(in.ctx, s.Conn, wire.Empty{})
+		swept = err == nil && reply.Error == ""
 	}
-	if s.running == 0 && s.stop(in.ctx) == nil {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if swept {
 		s.served = 0
 	}
+	in.sweeping = false
+	in.changed.Broadcast()
+}
+
+// awaitIdle reports whether the calls of s end within sweepPatience.
+func (in *instance) awaitIdle(s *server) bool {
+	ctx, cancel := context.WithTimeout(in.ctx, sweepPatience)
+	defer cancel()
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.await(ctx, func() bool { return s.running == 0 })
+}
+
+// await reports whether ready came true before ctx ended. The caller holds the mutex.
+func (in *instance) await(ctx context.Context, ready func() bool) bool {
+	if ready() {
+		return true
+	}
+	defer context.AfterFunc(ctx, func() {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		in.changed.Broadcast()
+	})()
+	for !ready() && ctx.Err() == nil {
+		in.changed.Wait()
+	}
+	return ready()
 }
 
 // onlyFramework reports whether the executable at path serves all its calls through

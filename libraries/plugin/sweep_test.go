@@ -1,10 +1,13 @@
 package plugin
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/engine/engine/internal/testprovider"
 	"github.com/engine/engine/libraries"
@@ -50,6 +53,43 @@ func TestASweepStopsNoRunningCall(t *testing.T) {
 	f.ok(<-done)
 	if !f.swept() {
 		t.Error("not swept between calls")
+	}
+}
+
+func TestNoCallOvertakesASweepThatStalls(t *testing.T) {
+	f := openLinked(t, frameworkName)
+	request := libraries.DataRequest{Type: "test_echo", Config: f.config(stateref.Data, "test_echo", "name", "held")}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s, thaw := f.p.(*provider).current, make(chan struct{})
+	invoke := s.Conn.Invoke
+	s.served = callsPerSweep - 1
+	s.Conn.Invoke = func(callCtx context.Context, path string, request, reply proto.Message) error {
+		if strings.HasSuffix(path, "/StopProvider") {
+			if _, limited := callCtx.Deadline(); limited {
+				t.Error("the Stop would be given up, and could then cancel a later call")
+			}
+			cancel()
+			select {
+			case <-thaw:
+			case <-callCtx.Done():
+			}
+		} else {
+			select {
+			case <-thaw:
+			default:
+				t.Errorf("%s was sent before the Stop was answered", path)
+			}
+		}
+		return invoke(callCtx, path, request, reply)
+	}
+	_, diags := f.p.ReadData(ctx, request)
+	f.fails(diags, "cut short")
+	close(thaw)
+	_, diags = f.p.ReadData(t.Context(), request)
+	f.ok(diags)
+	if s.served != 1 {
+		t.Errorf("%d calls are counted since the sweep, want 1", s.served)
 	}
 }
 
