@@ -57,7 +57,7 @@ func (a *applier) applyAction(i int) error {
 			a.outcomes[i].value = value
 		}
 	} else {
-		err = errors.Join(overdue(ctx, s), err)
+		err = overdue(ctx, s, err)
 	}
 	if err = errors.Join(err, a.record(record)); err != nil {
 		return err

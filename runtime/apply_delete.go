@@ -30,7 +30,7 @@ func (a *applier) applyDelete(i int) error {
 	ctx, cancel := a.deadline(s)
 	defer cancel()
 	if err := a.provisionDestroy(ctx, s, old); err != nil {
-		return errors.Join(overdue(ctx, s), err)
+		return overdue(ctx, s, err)
 	}
 	s.Deposed = put.Deposed
 	intent, err := a.announce(s, state.Delete)()
@@ -43,7 +43,7 @@ func (a *applier) applyDelete(i int) error {
 	record := state.Record{Close: []string{intent}}
 	switch left := reply.New; {
 	case !heard:
-		return errors.Join(overdue(ctx, s), err)
+		return overdue(ctx, s, err)
 	case !left.Value.IsNull():
 		err = cmp.Or(err, error(s.misbehaved("did not delete the object", &objchange.Violation{Text: "still exists after a successful delete"})))
 		base := *old
@@ -53,9 +53,9 @@ func (a *applier) applyDelete(i int) error {
 		}
 	case err == nil:
 		record.Puts = []state.Put{put}
-		return errors.Join(overdue(ctx, s), a.conclude(step, record))
+		return errors.Join(overdue(ctx, s, nil), a.conclude(step, record))
 	}
-	return errors.Join(overdue(ctx, s), err, a.record(record))
+	return errors.Join(overdue(ctx, s, err), a.record(record))
 }
 
 // deleter returns the site and provider for deleting old.

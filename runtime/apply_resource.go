@@ -95,7 +95,7 @@ func (a *applier) applyWrite(i int) error {
 	} else {
 		err = a.change(ctx, i, ch, base, intent)
 	}
-	if err = errors.Join(overdue(ctx, ch.site), err); err != nil {
+	if err = overdue(ctx, ch.site, err); err != nil {
 		return err
 	}
 	_, err = a.final.check(ch.site, ch.node.Post)

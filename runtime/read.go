@@ -1,8 +1,6 @@
 package runtime
 
 import (
-	"errors"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/quick"
@@ -52,7 +50,7 @@ func (w *world) read(s *site, c *conn, config cty.Value) (v cty.Value, err error
 		return diags
 	})
 	if err != nil {
-		return cty.NilVal, errors.Join(overdue(ctx, s), err)
+		return cty.NilVal, overdue(ctx, s, err)
 	}
 	return w.complete(s, v, config)
 }

@@ -3,8 +3,10 @@ package runtime
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
+	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
 )
 
@@ -20,13 +22,21 @@ type timedOut time.Duration
 
 func (t timedOut) Error() string { return "timed out after " + time.Duration(t).String() }
 
-// overdue returns an error if the timeout of s has ended ctx.
-func overdue(ctx context.Context, s *site) error {
+// overdue returns err, the outcome of work on s, unless the timeout has ended ctx.
+// Then that is the error, and the provider's answer to being stopped is its detail.
+func overdue(ctx context.Context, s *site, err error) error {
 	var timeout timedOut
 	if !errors.As(context.Cause(ctx), &timeout) {
-		return nil
+		return err
 	}
-	return s.errorf("timeout", "%v", timeout).WithHint("Whatever it reported is recorded. Raise lifecycle's timeout if it needs longer.")
+	late := s.errorf("timeout", "%v", timeout).WithHint("Whatever it reported is recorded. Raise lifecycle's timeout if it needs longer.")
+	problems := diag.From(err)
+	if len(problems) != 1 || problems[0].Address != late.Address {
+		return errors.Join(late, err)
+	}
+	late.Detail, late.Cause = strings.TrimSpace(problems[0].Summary+"\n"+problems[0].Detail), err
+	late.Hint = strings.TrimSpace(problems[0].Hint + " " + late.Hint)
+	return late
 }
 
 // lifecycle returns the declared settings that govern s, which may be none.
