@@ -46,7 +46,7 @@ type PlanFile struct {
 	Options   PlanOptions      `json:"options,omitzero"`
 	Libraries []libraries.Info `json:"libraries,omitempty"`
 	Program   *ir.Program      `json:"program"`
-	// Files holds what functions read while planning, in the form of package funcs.
+	// Files holds what functions read while planning, in a form that only the engine reads.
 	Files map[string][]byte `json:"files,omitempty"`
 
 	Moves []state.Move `json:"moves,omitempty"`
@@ -148,7 +148,7 @@ func (p *PlanFile) HasSecrets() bool {
 			return found
 		})
 	}
-	return slices.ContainsFunc(p.Steps, func(s *Step) bool { return secret(s.Stored, s.Before, s.After) }) ||
+	return slices.ContainsFunc(p.Steps, func(s *Step) bool { return secret(s.Stored, s.Before, s.After, s.Shadowed) }) ||
 		slices.ContainsFunc(p.Outputs, func(o OutputChange) bool { return secret(o.Before.Value, o.After.Value) }) ||
 		slices.ContainsFunc(p.Program.Inputs, func(in *ir.Input) bool { return in.Sensitive && !in.Ephemeral })
 }

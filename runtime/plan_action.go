@@ -32,6 +32,7 @@ func (p *planner) planAction(v *vertex, config cty.Value) error {
 		step.Decision, step.After = Skip, stored
 		return nil
 	}
+	step.Shadowed = shadowed(s, config)
 	step.After, v.touched = withoutEphemeral(markOutputs(s, pending(s, config), config)), true
 	return p.validate(s, v.conn, config)
 }

@@ -38,10 +38,26 @@ func pending(s *site, config cty.Value) cty.Value {
 	return markResult(s.schema.Block, objchange.Pending(s.schema.Block, plain(config)), config)
 }
 
+// shadowed returns the arguments that pending leaves out, for [Step.Shadowed].
+func shadowed(s *site, config cty.Value) cty.Value {
+	b, arguments := s.schema.Block, map[string]cty.Value{}
+	config = withoutEphemeral(b.MarkSensitive(b.ClearWriteOnly(config)))
+	for name, a := range b.Attributes {
+		if a.Shadowed && !config.IsNull() && !config.GetAttr(name).IsNull() {
+			arguments[name] = config.GetAttr(name)
+		}
+	}
+	if len(arguments) == 0 {
+		return cty.NilVal
+	}
+	return cty.ObjectVal(arguments)
+}
+
 func (p *planner) planData(v *vertex, config cty.Value) (err error) {
 	s, step, old := v.site, v.step, p.snap.Object(v.site.Address, "")
 	if step.Cause, step.Reason = p.later(v, config); step.Cause != "" {
 		step.Decision, step.Before, step.After, v.object, v.touched = Read, s.null(), pending(s, config), old, true
+		step.Shadowed = shadowed(s, config)
 		return p.validate(s, v.conn, config)
 	}
 	step.Decision = NoOp

@@ -42,10 +42,11 @@ const partLength = 256
 
 type sealedStep struct {
 	*Step
-	Work   stepWork     `json:"work,omitzero"`
-	Stored *sealedValue `json:"stored,omitempty"`
-	Before *sealedValue `json:"before,omitempty"`
-	After  *sealedValue `json:"after,omitempty"`
+	Work     stepWork     `json:"work,omitzero"`
+	Stored   *sealedValue `json:"stored,omitempty"`
+	Before   *sealedValue `json:"before,omitempty"`
+	After    *sealedValue `json:"after,omitempty"`
+	Shadowed *sealedValue `json:"shadowed,omitempty"`
 	// Same says that After is Before.
 	Same bool `json:"same,omitempty"`
 }
@@ -91,9 +92,10 @@ func sealSteps(steps []*Step, types []stepTypes) ([]byte, error) {
 	for i, step := range steps {
 		s := sealedStep{Step: step, Work: step.work}
 		s.Same = step.After.Type() != cty.NilType && !acts(step) && step.After.RawEquals(step.Before)
-		var errs [3]error
+		var errs [4]error
 		s.Stored, errs[0] = sealValue(step.Stored, types[i][0])
 		s.Before, errs[1] = sealValue(step.Before, types[i][1])
+		s.Shadowed, errs[3] = sealValue(step.Shadowed, types[i][3])
 		if !s.Same {
 			s.After, errs[2] = sealValue(step.After, types[i][2])
 		}
@@ -140,15 +142,15 @@ type typeTable struct {
 	of  []stepTypes // by step
 }
 
-// stepTypes are the places in the table of a step's Stored, Before and After.
-type stepTypes [3]int
+// stepTypes are the places in the table of a step's Stored, Before, After and Shadowed.
+type stepTypes [4]int
 
 func newTypeTable(steps []*Step) (*typeTable, error) {
 	t := &typeTable{of: make([]stepTypes, len(steps))}
 	byText := map[string]int{}
 	var last stepTypes // steps are sorted, so neighbours are mostly alike
 	for i, step := range steps {
-		for role, v := range [...]cty.Value{step.Stored, step.Before, step.After} {
+		for role, v := range [...]cty.Value{step.Stored, step.Before, step.After, step.Shadowed} {
 			if ty := v.Type(); ty != cty.NilType && (t.all == nil || !t.all[last[role]].Equals(ty)) {
 				text, err := ty.MarshalJSON()
 				if err != nil {

@@ -75,10 +75,11 @@ func openSteps(sealed []sealedStep, types []cty.Type) ([]*Step, error) {
 		if step == nil {
 			return nil, errDamagedPlan
 		}
-		var errs [3]error
+		var errs [4]error
 		step.Stored, errs[0] = s.Stored.open(types)
 		step.Before, errs[1] = s.Before.open(types)
 		step.After, errs[2] = s.After.open(types)
+		step.Shadowed, errs[3] = s.Shadowed.open(types)
 		if err := errors.Join(errs[:]...); err != nil {
 			return nil, err
 		}

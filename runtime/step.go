@@ -51,6 +51,9 @@ type Step struct {
 	Stored cty.Value `json:"-"` // as state had it; set only with Drifted or Gone
 	Before cty.Value `json:"-"` // as it is now
 	After  cty.Value `json:"-"` // as it will be
+	// Shadowed is an object of the arguments in whose place After has an output of the
+	// same name. It is cty.NilVal unless a Rerun or Read step has such an argument set.
+	Shadowed cty.Value `json:"-"`
 
 	Drifted bool `json:"drifted,omitempty"` // it changed outside the engine
 	Gone    bool `json:"gone,omitempty"`    // it was deleted outside the engine

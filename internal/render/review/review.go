@@ -93,15 +93,31 @@ type Item struct {
 
 // Values returns the versions of a step's object, with all its secrets hidden.
 func Values(s *runtime.Step) (stored, before, after *value.Value) {
-	stored, before, after = value.Of(s.Stored), value.Of(s.Before), value.Of(s.After)
-	value.Conceal(stored, before, after)
+	stored, before, after, _ = values(s)
 	return stored, before, after
+}
+
+// Shadowed returns the arguments that outputs stand in for, likewise, or nil.
+func Shadowed(s *runtime.Step) *value.Value {
+	_, _, _, shadowed := values(s)
+	return shadowed
+}
+
+func values(s *runtime.Step) (stored, before, after, shadowed *value.Value) {
+	stored, before, after, shadowed = value.Of(s.Stored), value.Of(s.Before), value.Of(s.After), value.Of(s.Shadowed)
+	var apart *value.Value
+	if shadowed != nil {
+		// An argument is no version of its namesake, so it is hidden only where it copies a secret.
+		apart = &value.Value{Kind: value.Object, Keys: []string{""}, Items: []*value.Value{shadowed}}
+	}
+	value.Conceal(stored, before, after, apart)
+	return stored, before, after, shadowed
 }
 
 // Change describes what a step will do.
 func Change(s *runtime.Step, showSensitive bool) Item {
 	action, _ := Of(s)
-	_, before, after := Values(s)
+	_, before, after, shadowed := values(s)
 	item := Item{Action: action, Name: Name(s.Address, s.Deposed), Notes: notes(s, before, after)}
 	opts := diff.Options{ShowSensitive: showSensitive, Forces: s.Forces, Notes: waits(s), FoldBlanks: s.Decision == runtime.Replace}
 	switch {
@@ -111,6 +127,13 @@ func Change(s *runtime.Step, showSensitive bool) Item {
 		item.Lines = diff.Attributes(nil, after, opts)
 	case action != Record && s.Decision != runtime.Forget && s.Decision != runtime.Deferred:
 		item.Lines = diff.Attributes(before, after, opts)
+	}
+	if shadowed.Keyed() {
+		var lines []diff.Line
+		for i, name := range shadowed.Keys {
+			lines = append(lines, diff.Named(name+" (argument) = ", nil, shadowed.Items[i], diff.Options{ShowSensitive: showSensitive})...)
+		}
+		item.Lines = append(lines, item.Lines...)
 	}
 	return item
 }

@@ -133,7 +133,8 @@ func (b *planBuilder) step(s *runtime.Step) {
 		rc.Change = b.change([]string{"no-op"}, nil, nil)
 		b.doc.Deferred = append(b.doc.Deferred, deferredChange{"unknown", rc})
 	case s.Decision == runtime.Rerun:
-		b.doc.Invocations = append(b.doc.Invocations, invocation{rc.identity, b.object(after), b.sensitive(after), b.unknown(after)})
+		config := overlay(after, review.Shadowed(s))
+		b.doc.Invocations = append(b.doc.Invocations, invocation{rc.identity, b.object(config), b.sensitive(config), b.unknown(config)})
 	case known(s.Address):
 		if s.Gone {
 			rc.Change = b.change([]string{"delete"}, stored, nil)
@@ -145,6 +146,18 @@ func (b *planBuilder) step(s *runtime.Step) {
 		}
 		b.resourceChange(s, rc, before, after)
 	}
+}
+
+// overlay returns object with the fields of top in place of its own.
+func overlay(object, top *value.Value) *value.Value {
+	if !object.Keyed() || !top.Keyed() {
+		return object
+	}
+	merged := &value.Value{Kind: object.Kind, Secret: object.Secret, Hidden: object.Hidden, Keys: object.Keys}
+	for i, key := range object.Keys {
+		merged.Items = append(merged.Items, cmp.Or(top.Get(key), object.Items[i]))
+	}
+	return merged
 }
 
 func (b *planBuilder) resourceChange(s *runtime.Step, rc resourceChange, before, after *value.Value) {
