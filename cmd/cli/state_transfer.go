@@ -91,7 +91,9 @@ func (a *app) statePushCommand() *cli.Command {
 		Action: a.onStore(1, func(ctx context.Context, cmd *cli.Command, store *state.Store) error {
 			name, read := cmd.Args().First(), os.ReadFile
 			if name == "-" {
-				name, read = "standard input", func(string) ([]byte, error) { return io.ReadAll(os.Stdin) }
+				name, read = "standard input", func(string) ([]byte, error) {
+					return interruptible(ctx, func() ([]byte, error) { return io.ReadAll(os.Stdin) })
+				}
 			}
 			data, err := read(name)
 			if err != nil {

@@ -56,19 +56,19 @@ func confirm(ctx context.Context, question string) (bool, error) {
 }
 
 // interruptible gives up a read of standard input when ctx ends.
-func interruptible(ctx context.Context, read func() (string, error)) (string, error) {
-	var line string
+func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var got, none T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		line, err = read()
+		got, err = read()
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return line, err
+		return got, err
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return none, ctx.Err()
 	}
 }
 
