@@ -187,3 +187,12 @@ func TestOnlyTheDefaultStackNeedsNoFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOverflowingNumberIsNotQuoted(t *testing.T) {
+	for _, number := range []string{"73519e999", "7351973519735197351973519", "0x7351973519735197351973519"} {
+		_, err := LoadStack(folder(t, map[string]string{"s.stack.toml": "[inputs]\npin = " + number}), "s")
+		if err == nil || !strings.Contains(err.Error(), "s.stack.toml:2:") || strings.Contains(err.Error(), "73519") {
+			t.Errorf("%s: got %v, want its place without its digits", number, err)
+		}
+	}
+}

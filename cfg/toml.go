@@ -30,7 +30,11 @@ func decodeTOML(file, text string, into any) error {
 		line, col := bad.Position()
 		pos.Line, pos.Col = int32(line), int32(col)
 	}
-	return diag.Errorf(pos, "bad-toml", "this is not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: ")).
+	reason := strings.TrimPrefix(err.Error(), "toml: ")
+	if strings.Contains(reason, "strconv.") { // which quotes the number, and that may be a secret
+		reason = "the number is malformed or out of range"
+	}
+	return diag.Errorf(pos, "bad-toml", "this is not valid TOML: %s", reason).
 		WithHint(`Write one name = value a line, each name once, with text in straight quotes: env = "prod".`)
 }
 
