@@ -61,6 +61,22 @@ func (b *Builder) Cond(test, yes, no starlark.Value) (starlark.Value, error) {
 	return b.cond(test, given(yes), given(no))
 }
 
+// TruthUnlessString is bool(v), but fails with message if v turns out to be a string.
+func (b *Builder) TruthUnlessString(v starlark.Value, message string) (starlark.Value, error) {
+	call := func(name string, arg starlark.Value) thunk {
+		return func() (starlark.Value, error) { return b.Call(starlark.Universe[name], starlark.Tuple{arg}, nil) }
+	}
+	kind, err := call("type", v)()
+	if err != nil {
+		return nil, err
+	}
+	isString, err := b.binary("==", kind, starlark.String("string"))
+	if err != nil {
+		return nil, err
+	}
+	return b.cond(isString, call("fail", starlark.String(message)), call("bool", v))
+}
+
 func (b *Builder) cond(test starlark.Value, yes, no thunk) (starlark.Value, error) {
 	if err := b.current(test); err != nil {
 		return nil, err
