@@ -119,14 +119,6 @@ func (s *Service) start() error {
 // Getenv returns one variable of Env.
 func (s *Service) Getenv(name string) string { return lookup(s.Env, name) }
 
-// Setenv puts Env in the test's own environment.
-func (s *Service) Setenv(t testing.TB) {
-	for _, pair := range s.Env {
-		name, value, _ := strings.Cut(pair, "=")
-		t.Setenv(name, value)
-	}
-}
-
 // Stop ends the service and deletes its data. It may be called early.
 func (s *Service) Stop() {
 	if err := s.Close(); err != nil {
