@@ -156,17 +156,16 @@ func (l *lifecycle) setEnabled(v starlark.Value) error {
 
 // truth is bool(v), except that it refuses a string, since "false" would be true.
 func (c *compiler) truth(v starlark.Value) (starlark.Value, error) {
-	const refusal = "a condition is required, not a string"
 	_, text := v.(starlark.String)
 	if late.IsLate(v) {
 		preview, err := c.b.Preview(v)
 		if err == nil && preview.Type() == cty.DynamicPseudoType {
-			return c.b.TruthUnlessString(v, refusal)
+			return c.b.TruthUnlessString(v)
 		}
 		text = err == nil && preview.Type() == cty.String
 	}
 	if text {
-		return nil, errorf("bad-argument", refusal).WithHint("Compare it, or write bool(...) to test for an empty one.")
+		return nil, errorf("bad-argument", late.NotACondition).WithHint("Compare it, or write bool(...) to test for an empty one.")
 	}
 	return c.builtin("bool", v)
 }

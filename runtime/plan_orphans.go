@@ -10,6 +10,7 @@ import (
 
 	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
@@ -25,7 +26,10 @@ type orphan struct {
 }
 
 func (p *planner) planOrphans() error {
-	p.graph = order.NewStored(p.snap)
+	p.graph = &order.Stored{}
+	if p.needsStoredEdges() {
+		p.graph = order.NewStored(p.snap)
+	}
 	for _, slot := range p.graph.Cut {
 		p.warn(&diag.Diagnostic{
 			Code: "stored-cycle", Address: slotName(slot), Summary: "the dependencies in state form a cycle, left by a run that did not finish",
@@ -48,6 +52,17 @@ func (p *planner) planOrphans() error {
 		_, err := p.track(Event{Address: o.step.Address, Deposed: o.step.Deposed}, func() error { return p.planDelete(o) })
 		return err
 	})
+}
+
+// needsStoredEdges reports whether anything in state is left out of the walk, is
+// replaced, or may be made create-first. Only then does its order matter.
+func (p *planner) needsStoredEdges() bool {
+	for addr, e := range p.snap.Entries {
+		if v := p.planned[addr]; v == nil || len(e.Deposed) > 0 || v.step.Decision == Replace {
+			return true
+		}
+	}
+	return slices.ContainsFunc(p.program.Nodes, func(n *ir.Node) bool { return n.Lifecycle.CreateBeforeDestroy })
 }
 
 // findOrphans fills p.orphans, and returns the objects that the plan leaves alone:

@@ -22,7 +22,7 @@ func retuneGC(int) {
 	const (
 		leastRoom = 64 << 20
 		leastHeap = 4 << 20 // what Go assumes before its first collection
-		budget    = 1 << 30
+		budget    = 1100 << 20
 	)
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)

@@ -71,6 +71,7 @@ func parseFlags(args []string) (s settings, err error) {
 	workloads := flags.String("workloads", strings.Join(workloadNames, ","), "the work to time")
 	tools := flags.String("tools", strings.Join(toolNames, ","), "the tools to time; a quiet peer has TF_LOG_SDK=off")
 	sizes := flags.String("sizes", "", "numbers of resources (default: each workload's own)")
+	match := flags.String("match", "", "time only the work whose title holds this text")
 	flags.IntVar(&s.runs, "runs", 3, "runs of which to take the median")
 	flags.IntVar(&s.parallelism, "parallelism", 10, "steps at once, in every tool")
 	flags.StringVar(&s.engine, "engine", "", "the engine to time (default: build this checkout)")
@@ -95,8 +96,14 @@ func parseFlags(args []string) (s settings, err error) {
 		}
 		counts = append(counts, n)
 	}
-	s.series, err = makeSeries(names, counts)
-	return s, err
+	if s.series, err = makeSeries(names, counts); err != nil {
+		return s, err
+	}
+	s.series = slices.DeleteFunc(s.series, func(series []workload) bool { return !strings.Contains(series[0].title, *match) })
+	if len(s.series) == 0 {
+		return s, fmt.Errorf("-match: no title holds %q", *match)
+	}
+	return s, nil
 }
 
 func choose(flagName, list string, known []string) ([]string, error) {

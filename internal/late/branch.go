@@ -61,8 +61,11 @@ func (b *Builder) Cond(test, yes, no starlark.Value) (starlark.Value, error) {
 	return b.cond(test, given(yes), given(no))
 }
 
-// TruthUnlessString is bool(v), but fails with message if v turns out to be a string.
-func (b *Builder) TruthUnlessString(v starlark.Value, message string) (starlark.Value, error) {
+// NotACondition is the failure of a string where True or False is required.
+const NotACondition = "a condition is required, not a string"
+
+// TruthUnlessString is bool(v), but fails with [NotACondition] if v turns out to be a string.
+func (b *Builder) TruthUnlessString(v starlark.Value) (starlark.Value, error) {
 	call := func(name string, arg starlark.Value) thunk {
 		return func() (starlark.Value, error) { return b.Call(starlark.Universe[name], starlark.Tuple{arg}, nil) }
 	}
@@ -74,7 +77,7 @@ func (b *Builder) TruthUnlessString(v starlark.Value, message string) (starlark.
 	if err != nil {
 		return nil, err
 	}
-	return b.cond(isString, call("fail", starlark.String(message)), call("bool", v))
+	return b.cond(isString, call("fail", starlark.String(NotACondition)), call("bool", v))
 }
 
 func (b *Builder) cond(test starlark.Value, yes, no thunk) (starlark.Value, error) {
