@@ -29,7 +29,7 @@ type loadKey struct {
 
 // load brings old up to date, once in a run.
 func (r *run) load(s *site, c *conn, old *state.Object) (*loaded, error) {
-	return r.loads.get(loadKey{s.Slot, s.typ}, func() (*loaded, error) {
+	load := func() (*loaded, error) {
 		object, err := r.upgrade(s, c, old)
 		if err != nil {
 			return nil, err
@@ -53,7 +53,11 @@ func (r *run) load(s *site, c *conn, old *state.Object) (*loaded, error) {
 			l.value, l.drifted = r.markStored(s, l.Value, old), !l.gone && objchange.Drifted(object.Value, l.Value)
 		}
 		return l, nil
-	})
+	}
+	if r.loadsOnce {
+		return load()
+	}
+	return r.loads.get(loadKey{s.Slot, s.typ}, load)
 }
 
 func rebinds(s *site, old *state.Object) bool {

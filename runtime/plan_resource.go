@@ -37,6 +37,9 @@ func (p *planner) planResource(v *vertex, config cty.Value) error {
 	if step.Decision == NoOp {
 		v.object.Applied = digest
 		_, v.object.Sensitive = typecheck.Unmark(step.After)
+		if sameObject(old, v.object) {
+			v.object = old // one copy is enough
+		}
 	}
 	// An ephemeral value may differ at apply, and the digest would not show it.
 	if step.Decision != NoOp && quick.Known(config) && !quick.HasMark(config, typecheck.Ephemeral) {

@@ -74,6 +74,7 @@ func (e *Executor) Plan(ctx context.Context, program *ir.Program, opts PlanOptio
 	}
 	defer p.end()
 	p.snap, p.reread = snap, opts.Refresh != RefreshNone
+	p.loadsOnce = !p.providersReadNodes()
 	p.world = p.newWorld(p.plannedValue)
 	for _, stage := range []func() error{p.move, p.walk, p.planOrphans, p.planOutputs, p.assemble} {
 		if err := p.outcome(p.explain(sched.Recover(stage))); err != nil {
@@ -89,6 +90,21 @@ func (e *Executor) newPlan(program *ir.Program, snap *state.Snapshot) *PlanFile 
 		ID: ulid.Make().String(), Created: time.Now().UTC(), Stack: e.Store.Stack,
 		Backend: e.Store.Backend.String(), State: snap.Position, Program: program,
 	}
+}
+
+// providersReadNodes reports whether a provider's config or meta reads a node, which is
+// all that a plan asks the prior world for.
+func (p *planner) providersReadNodes() (reads bool) {
+	note := func(ir.ExprID) { reads = true }
+	for _, pr := range p.program.Providers {
+		for _, arg := range pr.Args {
+			p.reads.Frontier(arg.Value, note)
+		}
+	}
+	for _, n := range p.program.Nodes {
+		p.reads.Frontier(n.Meta, note)
+	}
+	return reads
 }
 
 func (p *planner) move() (err error) {

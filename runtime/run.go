@@ -36,8 +36,10 @@ type run struct {
 	snap *state.Snapshot
 	// reread says whether loading an object also asks its provider how it is now.
 	reread bool
-	loads  cells[loadKey, *loaded]
-	prior  *world
+	// loadsOnce says that nothing will ask for an object twice, so loads need not keep it.
+	loadsOnce bool
+	loads     cells[loadKey, *loaded]
+	prior     *world
 
 	mu       sync.Mutex
 	warnings diag.List
