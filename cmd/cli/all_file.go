@@ -70,7 +70,7 @@ func (r *groupRun) show(_ context.Context, opened map[*group.Member]group.Outcom
 	if err := checkShowFormat(cmd); err != nil {
 		return err
 	}
-	if !cmd.Bool("json") && !cmd.Bool("html") {
+	if !cmd.Bool("json") && !cmd.Bool("html") && !cmd.Bool("markdown") {
 		return r.showPlans(opened)
 	}
 	if err := r.statusOf(opened); err != nil {
@@ -80,6 +80,9 @@ func (r *groupRun) show(_ context.Context, opened map[*group.Member]group.Outcom
 	style.Scope.Stack = r.group.Stack
 	if cmd.Bool("json") {
 		return render.PartsJSON(a.stdout, r.parts(), style)
+	}
+	if cmd.Bool("markdown") {
+		return render.PartsMarkdown(a.stdout, r.parts(), cmd.Int("max-bytes"), style)
 	}
 	return render.PartsHTML(a.stdout, r.parts(), style)
 }

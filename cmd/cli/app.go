@@ -191,9 +191,10 @@ func showSensitiveFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "show-sensitive", Usage: "print secrets instead of masking them"}
 }
 
-// valueStyle is [app.style] for a command that may have -show-sensitive.
+// valueStyle is [app.style] for a command that may have -show-sensitive, -full or -summary.
 func (a *app) valueStyle(cmd *cli.Command) render.Style {
 	style := a.style()
 	style.ShowSensitive = cmd.Bool("show-sensitive")
+	style.Detail = a.detail(cmd)
 	return style
 }

@@ -53,7 +53,7 @@ func applyFlags() []cli.Flag {
 		&cli.StringFlag{Name: "m", Usage: "record `TEXT` in the state's history", Validator: runtime.CheckMessage},
 		eventsFlag(),
 		policyFlag(),
-	}, slices.Concat(planFlags(), allFlags())...)
+	}, slices.Concat(detailFlags(), planFlags(), allFlags())...)
 }
 
 func rebaseFlag() cli.Flag {

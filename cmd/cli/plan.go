@@ -35,7 +35,7 @@ func (a *app) planCommand() *cli.Command {
 			eventsFlag(),
 			policyFlag(),
 			showSensitiveFlag(),
-		}, slices.Concat(planFlags(), allFlags())...),
+		}, slices.Concat(detailFlags(), planFlags(), allFlags())...),
 		Before: a.chooseEvents,
 		Action: a.orAll(a.onStack(0, 0, a.plan), (*groupRun).plan),
 	}

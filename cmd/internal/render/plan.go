@@ -3,6 +3,7 @@ package render
 import (
 	"io"
 
+	"github.com/engine/engine/cmd/internal/render/diff"
 	"github.com/engine/engine/cmd/internal/render/review"
 	"github.com/engine/engine/cmd/internal/render/text"
 	"github.com/engine/engine/cmd/internal/render/tfcli"
@@ -15,8 +16,9 @@ import (
 func Plan(w io.Writer, plan *runtime.PlanFile, style Style) error {
 	p := newPrinter(w, style)
 	p.heading(text.Plain, "Stack: "+plan.Stack)
-	drifted := p.drift(plan, style)
-	opened := !drifted
+	drift := review.AllDrift(plan, style.Detail, style.ShowSensitive)
+	p.drift(drift, style)
+	opened := len(drift) == 0
 	open := func() {
 		if !opened {
 			p.heading(text.Plain, "Planned changes:")
@@ -28,22 +30,17 @@ func Plan(w io.Writer, plan *runtime.PlanFile, style Style) error {
 		open()
 		p.moves(plan.Moves)
 	}
-	for _, s := range plan.Steps {
-		action, shown := review.Of(s)
-		if !shown {
-			continue
-		}
+	if changes := review.Changes(plan, style.Detail, style.ShowSensitive); len(changes) > 0 {
 		open()
-		if s.Import != "" && action != review.Import {
-			p.item(review.Item{Action: review.Import, Name: s.Address.String()})
-		}
-		p.item(review.Change(s, style.ShowSensitive))
+		p.folds(changes, style)
 	}
 	p.outputChanges(plan, style)
 	p.checks(plan)
 	p.policies(plan)
-	p.recap("To be replaced:", plan, runtime.Replace)
-	p.recap("To be destroyed:", plan, runtime.Destroy)
+	if style.Detail != Brief {
+		p.recap("To be replaced:", plan, runtime.Replace)
+		p.recap("To be destroyed:", plan, runtime.Destroy)
+	}
 	p.interrupted(review.PlanInterruptions(plan), style)
 	if caveats := review.Caveats(plan); len(caveats) > 0 {
 		p.paragraph()
@@ -71,7 +68,8 @@ func Moves(w io.Writer, moves []state.Move, style Style) error {
 // Refresh writes what a refresh saw and recorded.
 func Refresh(w io.Writer, seen *runtime.PlanFile, style Style) error {
 	p := newPrinter(w, style)
-	p.drift(seen, style)
+	style.Detail = Full // The state has changed, so no second run could show what was left out.
+	p.drift(review.AllDrift(seen, style.Detail, style.ShowSensitive), style)
 	p.outputChanges(seen, style)
 	p.interrupted(review.PlanInterruptions(seen), style)
 	if totals := review.DriftTotals(seen); totals != "" {
@@ -82,12 +80,43 @@ func Refresh(w io.Writer, seen *runtime.PlanFile, style Style) error {
 	return p.Flush()
 }
 
-func (p *printer) item(item review.Item) {
-	p.line(p.Paint(item.Action.Tone.Strong(), item.Action.String()), " ", p.Paint(text.Bold, item.Name))
-	for _, note := range item.Notes {
-		p.line("    ", p.Paint(item.Action.Tone, "# "+note))
+func (p *printer) folds(folds []review.Fold, style Style) {
+	for i, f := range folds {
+		if style.Detail == Brief {
+			p.brief(f)
+			continue
+		}
+		if i > 0 {
+			p.paragraph()
+		}
+		p.fold(f)
 	}
-	p.diff(item.Lines)
+}
+
+func (p *printer) fold(f review.Fold) {
+	if f.Imports() {
+		p.line(p.announce(review.Import, f.Name))
+	}
+	headings, members := f.Headings()
+	for _, heading := range headings {
+		p.line(p.announce(f.Action, heading))
+	}
+	for _, member := range members {
+		p.say(text.Plain, "    "+member)
+	}
+	for _, note := range f.Notes {
+		p.line("    ", p.Paint(f.Action.Tone, "# "+note))
+	}
+	p.diff(f.Lines)
+}
+
+func (p *printer) brief(f review.Fold) {
+	p.line(p.announce(f.Action, f.Name), p.remarks(diff.Line{Text: f.Name, Note: f.Gist()}))
+}
+
+// announce returns the painted line that starts a step.
+func (p *printer) announce(action review.Action, name string) string {
+	return p.Paint(action.Tone.Strong(), action.String()) + " " + p.Paint(text.Bold, name)
 }
 
 func (p *printer) moves(moves []state.Move) {
@@ -96,26 +125,28 @@ func (p *printer) moves(moves []state.Move) {
 	}
 }
 
-// drift reports whether there was any to write.
-func (p *printer) drift(plan *runtime.PlanFile, style Style) (found bool) {
-	for _, s := range plan.Steps {
-		if !s.Drifted && !s.Gone {
-			continue
-		}
-		if !found {
-			p.heading(text.Plain, "Changed outside the engine:")
-		}
-		found = true
+func (p *printer) drift(folds []review.Fold, style Style) {
+	if len(folds) > 0 {
+		p.heading(text.Plain, "Changed outside the engine:")
 		p.paragraph()
-		p.item(review.Drift(s, style.ShowSensitive))
+		p.folds(folds, style)
 	}
-	return found
 }
 
 func (p *printer) outputChanges(plan *runtime.PlanFile, style Style) {
-	if lines := review.Outputs(plan, style.ShowSensitive); len(lines) > 0 {
-		p.heading(text.Plain, "Changes to outputs:")
-		p.diff(lines)
+	lines := review.Outputs(plan, style.ShowSensitive)
+	if len(lines) == 0 {
+		return
+	}
+	p.heading(text.Plain, "Changes to outputs:")
+	if style.Detail != Brief {
+		p.diff(style.Detail.Abridge(lines))
+		return
+	}
+	for _, o := range plan.Outputs {
+		if o.Decision != runtime.NoOp {
+			p.line(p.announce(review.For(o.Decision), "output."+o.Name))
+		}
 	}
 }
 

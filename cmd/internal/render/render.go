@@ -12,6 +12,7 @@ import (
 
 	"github.com/engine/engine/cmd/internal/cmdline"
 	"github.com/engine/engine/cmd/internal/render/diff"
+	"github.com/engine/engine/cmd/internal/render/review"
 	"github.com/engine/engine/cmd/internal/render/text"
 )
 
@@ -19,6 +20,8 @@ import (
 type Style struct {
 	Color         bool
 	ShowSensitive bool
+	// Detail says how much of a plan is written.
+	Detail Detail
 	// Width is the terminal's, in columns, or zero if there is none.
 	Width int
 	// Scope completes the commands that hints name.
@@ -26,6 +29,16 @@ type Style struct {
 	// TerraformTotals ends a plan with Terraform's line, which its wrappers look for.
 	TerraformTotals bool
 }
+
+// A Detail says how much of a plan is written.
+type Detail = review.Detail
+
+// The levels of detail.
+const (
+	Folded = review.Folded
+	Full   = review.Full
+	Brief  = review.Brief
+)
 
 // Clean returns s as one line that is safe to print on a terminal.
 func Clean(s string) string { return text.Clean(s) }

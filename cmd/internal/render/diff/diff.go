@@ -57,7 +57,12 @@ type Options struct {
 func Attributes(before, after *value.Value, opts Options) []Line {
 	const usual = 8
 	d := differ{Options: opts, lines: make([]Line, 0, usual)}
-	at := spot{forces: opts.Forces}
+	d.attributes(before, after)
+	return d.lines
+}
+
+func (d *differ) attributes(before, after *value.Value) {
+	at := spot{forces: d.Forces}
 	switch {
 	case before.IsNull() && after.IsNull():
 	case before.IsNull() && d.opens(after):
@@ -69,7 +74,6 @@ func Attributes(before, after *value.Value, opts Options) []Line {
 	default:
 		d.change(at, unset(before), unset(after))
 	}
-	return d.lines
 }
 
 // Named compares two versions of one value, either of which may be absent.
@@ -101,7 +105,11 @@ type differ struct {
 	Options
 	// literal keeps unset fields, which matter where no schema put them there.
 	literal bool
-	lines   []Line
+	// anonymous leaves out the unchanged fields, and their count, which differ from object to object.
+	anonymous bool
+
+	lines  []Line
+	unsaid unsaid
 }
 
 // A spot is where in the output a value is written.
@@ -112,6 +120,7 @@ type spot struct {
 	note   string
 	forces []typecheck.Path // relative to here
 	member bool             // of a set, so only its values say which one it is
+	listed bool             // it is an element of a list or set
 }
 
 // below returns the spot of the part under a key or index.
@@ -128,7 +137,9 @@ func (p spot) below(key string) spot {
 	return child
 }
 
-func (p spot) inside() spot { return spot{depth: p.depth + 1, forces: p.forces, member: p.member} }
+func (p spot) inside() spot {
+	return spot{depth: p.depth + 1, forces: p.forces, member: p.member, listed: p.listed}
+}
 
 func (p spot) forcedHere() bool {
 	return slices.ContainsFunc(p.forces, func(path typecheck.Path) bool { return len(path) == 0 })
@@ -184,7 +195,7 @@ func (d *differ) change(at spot, before, after *value.Value) {
 }
 
 func (d *differ) secret(at spot, before, after *value.Value) {
-	shown := Masked
+	shown := d.mask(before, after)
 	switch {
 	case value.Equal(before, after):
 		at.note = sensitivityNote(before, after, at.note)
@@ -216,6 +227,7 @@ func (d *differ) swap(at spot, before, after *value.Value) {
 		d.leaf(at, Change, old+" -> "+now)
 	case after.Kind == value.Unknown:
 		// The old value would be long, and says nothing about the new one.
+		d.allude(before)
 		d.leaf(at, Change, brief(before)+" -> "+now)
 	default:
 		d.whole(spot{depth: at.depth, label: at.label, suffix: at.suffix}, Remove, before)

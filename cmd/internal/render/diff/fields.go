@@ -19,6 +19,8 @@ func (d *differ) fields(at spot, before, after *value.Value) {
 		}
 		return unset(old), unset(now)
 	}
+	// An element needs its own fields to be told from its neighbours, whichever object holds it.
+	orients := !d.anonymous || at.listed
 	var keys []string
 	changed := map[string]bool{}
 	folded := 0
@@ -28,7 +30,7 @@ func (d *differ) fields(at spot, before, after *value.Value) {
 		case len(at.below(key).forces) > 0 || !same(old, now) && (isMap || !d.noise(old, now)):
 			keys = append(keys, key)
 			changed[key] = true
-		case identifies(key, now) || at.member && d.short(now):
+		case orients && (identifies(key, now) || at.member && d.short(now)):
 			keys = append(keys, key)
 		case isMap || !now.Empty():
 			folded++
@@ -40,14 +42,19 @@ func (d *differ) fields(at spot, before, after *value.Value) {
 		here := d.field(at, key, column.label(key))
 		switch {
 		case !changed[key] && d.hides(old):
-			d.leaf(here, Keep, Masked)
+			d.leaf(here, Keep, d.mask(old))
 		case !changed[key]:
 			d.whole(here, Keep, now)
 		case old == nil && now == nil:
+			d.unsaid.secret = true
 			d.leaf(here, Change, "(write-only value)")
 		default:
 			d.change(here, old, now)
 		}
+	}
+	if d.anonymous {
+		d.unsaid.context = true
+		return
 	}
 	if isMap {
 		d.fold(at, folded, "key")

@@ -27,6 +27,7 @@ func (d *differ) strings(at spot, before, after string) bool {
 	}
 	if !multiline(before) && !multiline(after) {
 		if format != "" {
+			d.allude(&value.Value{Kind: value.String, Text: before}, &value.Value{Kind: value.String, Text: after})
 			d.leaf(at, Change, format+"(...)")
 		}
 		return format != ""

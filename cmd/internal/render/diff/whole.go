@@ -13,7 +13,7 @@ const shortList = 60
 // inline returns v as it is written on one line, if it fits one.
 func (d *differ) inline(v *value.Value) (string, bool) {
 	if d.hides(v) {
-		return Masked, true
+		return d.mask(v), true
 	}
 	switch v.Kind {
 	case value.Null:
@@ -91,5 +91,6 @@ func (d *differ) field(at spot, key, label string) spot {
 func (p spot) element(i int) spot {
 	child := p.below(strconv.Itoa(i))
 	child.suffix = ","
+	child.listed = true
 	return child
 }

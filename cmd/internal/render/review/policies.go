@@ -25,13 +25,7 @@ func Policies(p *runtime.PlanFile) []Section {
 	if report == nil {
 		return nil
 	}
-	var names []string
-	for _, one := range report.Policies {
-		names = append(names, one.Name)
-	}
-	skipped := byRule(report, policy.Skipped, "passes over", func(f policy.Finding) string { return f.Address.Type + " (no field " + f.Text + ")" })
-	idle := byRule(report, policy.Idle, "finds no provider for", func(f policy.Finding) string { return f.Text })
-	sections := []Section{{"Checked against " + text.Count(report.Rules, "rule") + " of " + strings.Join(names, ", ") + ".", append(skipped, idle...)}}
+	sections := []Section{{CheckedAgainst(report), unchecked(report)}}
 	if waiting := byRule(report, policy.Waiting, "waits for", awaited); len(waiting) > 0 {
 		sections = append(sections, Section{"Rules that wait for apply:", waiting})
 	}
@@ -39,6 +33,45 @@ func Policies(p *runtime.PlanFile) []Section {
 		sections = append(sections, Section{"Waivers:", waivers(report)})
 	}
 	return sections
+}
+
+// CheckedAgainst returns the sentence that names a plan's policies.
+func CheckedAgainst(report *policy.Report) string {
+	var names []string
+	for _, one := range report.Policies {
+		names = append(names, one.Name)
+	}
+	return "Checked against " + text.Count(report.Rules, "rule") + " of " + strings.Join(names, ", ") + "."
+}
+
+// PolicyFindings has a line for each way in which a rule did not simply hold, the gravest first.
+func PolicyFindings(p *runtime.PlanFile) []string {
+	report := p.Policy
+	if report == nil {
+		return nil
+	}
+	var lines []string
+	for _, f := range report.Findings {
+		if f.Status != policy.Warned {
+			continue
+		}
+		subject := "the plan"
+		if !f.Address.IsZero() {
+			subject = Name(f.Address, f.Deposed)
+		}
+		lines = append(lines, f.Rule+" warns of "+subject+": "+strings.Join(strings.Fields(f.Text), " "))
+	}
+	for _, waiver := range waivers(report) {
+		lines = append(lines, "waived: "+waiver)
+	}
+	return slices.Concat(lines, byRule(report, policy.Waiting, "waits for", awaited), unchecked(report))
+}
+
+// unchecked describes what rules could not look at.
+func unchecked(report *policy.Report) []string {
+	skipped := byRule(report, policy.Skipped, "passes over", func(f policy.Finding) string { return f.Address.Type + " (no field " + f.Text + ")" })
+	idle := byRule(report, policy.Idle, "finds no provider for", func(f policy.Finding) string { return f.Text })
+	return append(skipped, idle...)
 }
 
 func awaited(f policy.Finding) string {

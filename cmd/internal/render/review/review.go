@@ -122,48 +122,30 @@ func values(s *runtime.Step) (stored, before, after, shadowed *value.Value) {
 }
 
 // Change describes what a step will do.
-func Change(s *runtime.Step, showSensitive bool) Item {
+func Change(s *runtime.Step, showSensitive bool) Item { return compareChange(s, showSensitive).item() }
+
+func compareChange(s *runtime.Step, showSensitive bool) comparison {
 	action, _ := Of(s)
 	_, before, after, shadowed := values(s)
-	item := Item{Action: action, Name: Name(s.Address, s.Deposed), Notes: notes(s, before, after)}
-	opts := diff.Options{ShowSensitive: showSensitive, Forces: s.Forces, Notes: waits(s), FoldBlanks: s.Decision == runtime.Replace}
-	switch {
-	case action == Import:
-		item.Lines = diff.ShowAttributes(after, showSensitive)
-	case s.Decision == runtime.Read:
-		item.Lines = diff.Attributes(nil, after, opts)
-	case action != Record && s.Decision != runtime.Forget && s.Decision != runtime.Deferred:
-		item.Lines = diff.Attributes(before, after, opts)
+	c := comparison{
+		head:    Item{Action: action, Name: nameOf(s), Notes: notes(s, before, after)},
+		options: diff.Options{ShowSensitive: showSensitive, Forces: s.Forces, Notes: waits(s), FoldBlanks: s.Decision == runtime.Replace},
 	}
 	if shadowed.Keyed() {
-		var lines []diff.Line
 		for i, name := range shadowed.Keys {
-			lines = append(lines, diff.Named(name+" (argument) = ", nil, shadowed.Items[i], diff.Options{ShowSensitive: showSensitive})...)
-		}
-		item.Lines = append(lines, item.Lines...)
-	}
-	return item
-}
-
-// DriftOf returns the action of a step whose object drifted or is gone.
-func DriftOf(s *runtime.Step) Action {
-	if s.Gone {
-		return Gone
-	}
-	return Drifted
-}
-
-// Drift describes what happened to a step's object outside the engine.
-func Drift(s *runtime.Step, showSensitive bool) Item {
-	item := Item{Action: DriftOf(s), Name: Name(s.Address, s.Deposed)}
-	if !s.Gone {
-		stored, before, _ := Values(s)
-		item.Lines = diff.Attributes(stored, before, diff.Options{ShowSensitive: showSensitive, FoldBlanks: true})
-		if !slices.ContainsFunc(item.Lines, func(l diff.Line) bool { return l.Op != diff.Keep }) {
-			item.Lines = diff.Attributes(stored, before, diff.Options{ShowSensitive: showSensitive})
+			c.head.Lines = append(c.head.Lines, diff.Named(name+" (argument) = ", nil, shadowed.Items[i], diff.Options{ShowSensitive: showSensitive})...)
 		}
 	}
-	return item
+	switch {
+	case action == Import:
+		c.head.Lines = append(c.head.Lines, diff.ShowAttributes(after, showSensitive)...)
+	case s.Decision == runtime.Read:
+		c.after = after
+	case action != Record && s.Decision != runtime.Forget && s.Decision != runtime.Deferred:
+		c.before = before
+		c.after = after
+	}
+	return c
 }
 
 func waits(s *runtime.Step) map[string]string {
