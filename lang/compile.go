@@ -76,6 +76,8 @@ type Options struct {
 	// dir is relative to Dir, unless the script wrote it absolute, and has forward slashes.
 	// A nil snapshot leaves the outputs unknown; such a Program must not be applied.
 	ReadProject func(ctx context.Context, dir, stack string) (*state.Snapshot, error)
+	// Unsaved, if set, is asked for the text of each script before the disk is.
+	Unsaved func(path string) (text string, ok bool)
 }
 
 // ForModule returns those of the options that apply to a Terraform root module.
@@ -100,6 +102,7 @@ func (o Options) forScript() script.Options {
 		FetchLibrary:      o.FetchLibrary,
 		Print:             o.Print,
 		ReadProject:       o.ReadProject,
+		Unsaved:           o.Unsaved,
 		OnlyValidate:      o.OnlyValidate,
 		AllowMissingFiles: o.AllowMissingFiles,
 	}

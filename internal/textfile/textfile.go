@@ -37,6 +37,19 @@ func ReadAs(path, name string) (string, error) {
 	return Decode(name, data)
 }
 
+// An Overlay gives the text that an editor holds for the file at a path, if it holds any.
+type Overlay func(path string) (text string, ok bool)
+
+// ReadAs is the package's [ReadAs], for which the overlay comes before the disk. It may be nil.
+func (o Overlay) ReadAs(path, name string) (string, error) {
+	if o != nil {
+		if text, ok := o(path); ok {
+			return Decode(name, []byte(text))
+		}
+	}
+	return ReadAs(path, name)
+}
+
 // Decode turns UTF-8, or UTF-16 with a byte-order mark, into text without the
 // mark and with "\n" for every line ending. Anything else is a diagnostic.
 func Decode(name string, data []byte) (string, error) {

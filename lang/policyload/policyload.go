@@ -44,12 +44,14 @@ type Options struct {
 	FetchLibrary func(ctx context.Context, source string) (name string, err error)
 	// Print takes each line that the policy prints. It may be nil.
 	Print func(string)
+	// Unsaved, if set, is asked for the text of each file before the disk is.
+	Unsaved func(path string) (text string, ok bool)
 }
 
 // Load runs the policy file that written names, which is a path or a source as in load.
 // The Policy is returned even with an error, for the text in its Source.
 func Load(ctx context.Context, written string, o Options) (*policy.Policy, error) {
-	disk := &diskFiles{namedIn: o.From, paths: loadpath.Resolver{Dir: o.Dir, Fetch: o.FetchLibrary}}
+	disk := &diskFiles{namedIn: o.From, unsaved: o.Unsaved, paths: loadpath.Resolver{Dir: o.Dir, Fetch: o.FetchLibrary}}
 	return newInterpreter(disk, cmp.Or(o.Stack, "default"), o.Print).run(ctx, written)
 }
 
@@ -69,6 +71,7 @@ type files interface {
 type diskFiles struct {
 	namedIn string
 	paths   loadpath.Resolver
+	unsaved textfile.Overlay
 }
 
 func (d *diskFiles) resolve(ctx context.Context, from, written string) (string, error) {
@@ -81,7 +84,7 @@ func (d *diskFiles) read(name string) (string, error) {
 		return "", diag.Errorf(diag.Pos{}, "no-file", "the policy %s is a folder", name).
 			WithHint("Name each of its files, or one that loads the others.")
 	}
-	text, err := textfile.ReadAs(path, name)
+	text, err := d.unsaved.ReadAs(path, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		missing := diag.Errorf(diag.Pos{}, "no-file", "there is no policy file %s", name).
 			WithHint("A path starts from the folder of the file that has it.")

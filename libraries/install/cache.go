@@ -20,7 +20,11 @@ import (
 // A cache is a folder that any number of runs share. Each package is under
 // providers/, named for its release and archive, with a receipt of its hashes. It
 // gets there by one rename, after it has been verified.
-type cache string
+type cache struct {
+	// dir is empty if there is no cache.
+	dir      string
+	readOnly bool
+}
 
 const (
 	receiptName    = "receipt.json"
@@ -36,20 +40,20 @@ type receipt struct {
 	EntriesHash string `json:"entries_hash,omitempty"`
 }
 
-func newCache(dir string) cache {
+func newCache(dir string, readOnly bool) cache {
 	if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
-			return "" // a shared temporary folder would let other users plant programs
+			return cache{readOnly: readOnly} // a shared temporary folder would let other users plant programs
 		}
 		dir = filepath.Join(base, "engine")
 	}
 	dir, _ = ospath.Abs("", dir)
-	return cache(dir)
+	return cache{dir, readOnly}
 }
 
 func (c cache) path(parts ...string) string {
-	return filepath.Join(append([]string{string(c)}, parts...)...)
+	return filepath.Join(append([]string{c.dir}, parts...)...)
 }
 
 // cacheName is the start of the names of a release's entries.
@@ -65,7 +69,7 @@ func (c cache) files(pkg *installed) string {
 
 // find returns an undamaged package of the release that has one of the hashes, or nil.
 func (c cache) find(r release, hashes []string) *installed {
-	if c == "" {
+	if c.dir == "" {
 		return nil
 	}
 	entries, _ := os.ReadDir(c.path("providers"))
@@ -104,7 +108,10 @@ type stagingArea struct {
 }
 
 func (c cache) stage(ctx context.Context, r release) (*stagingArea, error) {
-	if c == "" {
+	if c.readOnly {
+		return nil, diag.Failf("provider-missing", "it has not been unpacked yet")
+	}
+	if c.dir == "" {
 		return nil, errNoCache
 	}
 	s := &stagingArea{cache: c, dir: c.path("providers", ".partial_"+r.cacheName()), lock: flock.New(c.path("locks", r.cacheName()))}

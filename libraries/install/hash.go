@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/sumdb/dirhash"
 
@@ -86,7 +87,7 @@ func (c cache) remembered(key, dir string, names []string, compute func() (strin
 		}
 		fmt.Fprintf(&stats, "%q %d %d %d\n", name, info.Size(), info.ModTime().UnixNano(), fileID(info))
 	}
-	if c == "" {
+	if c.dir == "" {
 		return compute()
 	}
 	// A note is the hash, then a checksum of that hash and of the files' sizes, times and
@@ -99,9 +100,21 @@ func (c cache) remembered(key, dir string, names []string, compute func() (strin
 	if hash, _, _ := strings.Cut(string(saved), " "); string(saved) == note(hash) {
 		return hash, nil
 	}
+	unsavedKey := key + "\n" + stats.String()
+	if hash, ok := unsavedHashes.Load(unsavedKey); ok && c.readOnly {
+		return hash.(string), nil
+	}
 	hash, err := compute()
-	if err == nil {
+	if err != nil {
+		return "", err
+	}
+	if c.readOnly {
+		unsavedHashes.Store(unsavedKey, hash)
+	} else {
 		safefile.WriteCache(path, []byte(note(hash)))
 	}
-	return hash, err
+	return hash, nil
 }
+
+// unsavedHashes keeps, for the life of the process, what a read-only cache cannot note.
+var unsavedHashes sync.Map

@@ -50,6 +50,10 @@ type Options struct {
 	Upgrade bool
 	// OnlyLocked refuses to choose a version, and leaves the lock file's providers as they are.
 	OnlyLocked bool
+	// ReadOnly makes [Installer.Resolve] and its libraries' catalogs do without requests, and
+	// write neither the cache nor the lock file. A provider that is not unpacked on this
+	// machine gives an error with the code "provider-missing".
+	ReadOnly bool
 	// Log takes what providers log at LogLevel or above: trace, debug, info, warn or
 	// error. It may hold secrets. Without a level there are no logs.
 	LogLevel string
@@ -116,10 +120,13 @@ type resolution struct {
 
 // New returns an Installer. It reads the CLI configuration, and nothing else until a provider is needed.
 func New(opts Options) *Installer {
-	in := &Installer{opts: opts, builtin: libraries.NewSet(opts.Builtin...), cache: newCache(opts.CacheDir), resolutions: map[string]*resolution{}}
+	in := &Installer{opts: opts, builtin: libraries.NewSet(opts.Builtin...), cache: newCache(opts.CacheDir, opts.ReadOnly), resolutions: map[string]*resolution{}}
 	block, configErr := readInstallation(opts)
 	var originErr, overrideErr, attachErr error
 	in.origin, originErr = newOrigin(opts, block, in.warnf)
+	if opts.ReadOnly {
+		in.origin = withoutNetwork(in.origin)
+	}
 	in.overrides, overrideErr = overridesOf(block, opts.Dir)
 	in.attached, attachErr = plugin.Reattach(opts.Reattach)
 	in.made = slices.Collect(maps.Values(in.attached))
@@ -202,7 +209,7 @@ func (in *Installer) satisfy(ctx context.Context, res *resolution, source string
 	if err != nil {
 		return err
 	}
-	if !in.opts.OnlyLocked && (!pkg.hasOneOf(pin.Hashes) || pin.unsaved) {
+	if !in.opts.OnlyLocked && !in.opts.ReadOnly && (!pkg.hasOneOf(pin.Hashes) || pin.unsaved) {
 		if err := in.lock(pkg, pin.Hashes); err != nil {
 			in.warnf("provider %s is not locked: %v", source, err)
 		}
@@ -224,7 +231,8 @@ func (in *Installer) newLibrary(ctx context.Context, pkg *installed) (*plugin.Li
 	}
 	library := plugin.New(plugin.Options{
 		Info: libraries.Info{Source: pkg.source, Version: pkg.version, Digest: pkg.contentHash},
-		Path: path, Dir: in.opts.Dir, CacheDir: string(in.cache), LogLevel: in.opts.LogLevel, Log: in.opts.Log,
+		Path: path, Dir: in.opts.Dir, LogLevel: in.opts.LogLevel, Log: in.opts.Log,
+		CacheDir: in.cache.dir, CacheReadOnly: in.cache.readOnly,
 	})
 	in.mu.Lock()
 	defer in.mu.Unlock()

@@ -28,6 +28,8 @@ type Options struct {
 	Dir string
 	// CacheDir keeps large schemas between runs. Without it or Info.Digest, none are kept.
 	CacheDir string
+	// CacheReadOnly uses the schemas in CacheDir, and changes nothing there.
+	CacheReadOnly bool
 	// LogLevel is trace, debug, info, warn or error. Anything else turns logs off.
 	LogLevel string
 	// Log takes the provider's logs, which may hold secrets.
@@ -131,7 +133,9 @@ func (l *Library) fetchSchemas(ctx context.Context) (*schemas, error) {
 	if err != nil {
 		return nil, l.schemaError(ctx, proc, err)
 	}
-	cacheSchemas(l.opts, all)
+	if !l.opts.CacheReadOnly {
+		cacheSchemas(l.opts, all)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.spare = proc

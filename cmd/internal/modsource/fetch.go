@@ -30,6 +30,8 @@ type Fetcher struct {
 	Dir string
 	// Upgrade resolves each source afresh, whatever is pinned.
 	Upgrade bool
+	// Offline makes no request and writes nothing; see [ErrNotCached].
+	Offline bool
 
 	client  registry.Client
 	fetched map[string]string // lock key to folder
@@ -68,6 +70,9 @@ func (f *Fetcher) install(ctx context.Context, key string, src source, constrain
 	pin, pinned := lock.Modules[key]
 	if pinned && !f.Upgrade && f.cache().has(folderOf(pin)) {
 		return f.inside(folderOf(pin), pin.Subdir)
+	}
+	if f.Offline {
+		return "", ErrNotCached
 	}
 	if f.Upgrade {
 		pin = lockfile.Module{}

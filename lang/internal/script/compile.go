@@ -31,6 +31,7 @@ type Options struct {
 	OnlyValidate      bool
 	AllowMissingFiles bool
 	ReadProject       otherstack.ProjectReader
+	Unsaved           func(path string) (text string, ok bool)
 
 	// start, if set, is run in place of the main file.
 	start func(*run) error

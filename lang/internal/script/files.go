@@ -33,6 +33,7 @@ type files struct {
 	h        *host.Host
 	scopes   *scope.Stack
 	paths    loadpath.Resolver
+	unsaved  textfile.Overlay
 	builtins starlark.StringDict
 	// appendix is run as the end of the main file.
 	appendix string
@@ -107,7 +108,7 @@ func (f *files) runFile(name string, predeclared starlark.StringDict) (starlark.
 	if len(running) >= scope.MaxNesting {
 		return nil, problem.Errorf("limit", "files run each other more than %d deep, which is the nesting limit", scope.MaxNesting)
 	}
-	source, err := textfile.ReadAs(ospath.From(f.paths.Dir, name), name)
+	source, err := f.unsaved.ReadAs(ospath.From(f.paths.Dir, name), name)
 	if errors.Is(err, fs.ErrNotExist) {
 		d := problem.Errorf("no-file", "there is no file %s", name).WithHint("A path starts from the folder of the file that has it.")
 		d.Cause = err

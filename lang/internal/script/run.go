@@ -75,7 +75,7 @@ func newRun(ctx context.Context, opts Options, subs substitutes) *run {
 	paths := loadpath.Resolver{Dir: opts.Dir, Fetch: opts.FetchLibrary}
 	h.Problems.OnWarning = opts.Warn
 	r.h = h
-	r.files = &files{ctx: ctx, h: h, scopes: scopes, paths: paths, appendix: opts.Appendix, loaded: map[string]starlark.StringDict{}}
+	r.files = &files{ctx: ctx, h: h, scopes: scopes, paths: paths, unsaved: opts.Unsaved, appendix: opts.Appendix, loaded: map[string]starlark.StringDict{}}
 	r.inputs = param.NewInputs(h, scopes, checks, param.InputOptions{Given: opts.Inputs, AllowMissing: opts.AllowMissingInputs, StandIns: subs.standIns})
 	r.nodes = node.NewNodes(h, scopes, claims, dependencies)
 	r.providers = node.NewProviders(ctx, h, opts.Libraries, r.nodes)
