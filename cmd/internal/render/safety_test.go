@@ -19,7 +19,7 @@ import (
 )
 
 var planWriters = map[string]func(io.Writer, *runtime.PlanFile, render.Style) error{
-	"text": render.Plan, "json": render.PlanJSON, "html": render.PlanHTML,
+	"text": render.Plan, "json": render.PlanJSON, "html": render.PlanHTML, "markdown": planMarkdown,
 }
 
 var stateWriters = map[string]func(io.Writer, *state.Snapshot, render.Style) error{
@@ -31,8 +31,13 @@ func TestSecretsShowOnlyOnRequest(t *testing.T) {
 		style := render.Style{ShowSensitive: reveal}
 		for name := range planWriters {
 			plan := written(t, func(w io.Writer) error { return planWriters[name](w, fullPlan(), style) })
-			snapshot := written(t, func(w io.Writer) error { return stateWriters[name](w, fullState(), style) })
-			for _, secret := range []string{"old", "new", "1", "2", "3", "4", "5"} {
+			secrets := []string{"old", "new"}
+			snapshot := ""
+			if write := stateWriters[name]; write != nil {
+				snapshot = written(t, func(w io.Writer) error { return write(w, fullState(), style) })
+				secrets = append(secrets, "1", "2", "3", "4", "5")
+			}
+			for _, secret := range secrets {
 				if strings.Contains(plan+snapshot, "hunter-"+secret) != reveal {
 					t.Errorf("%s with ShowSensitive=%t: wrong about hunter-%s", name, reveal, secret)
 				}

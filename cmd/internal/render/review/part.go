@@ -17,6 +17,7 @@ func SummaryOfAll(parts []Part) string {
 		all.Steps = append(all.Steps, part.Plan.Steps...)
 		all.Moves = append(all.Moves, part.Plan.Moves...)
 		all.Outputs = append(all.Outputs, part.Plan.Outputs...)
+		all.Options.RefreshOnly = part.Plan.Options.RefreshOnly // The parts were planned with the same flags.
 	}
 	return Summary(&all)
 }
