@@ -211,6 +211,7 @@ func (r *groupRun) conclude(order group.Order, outcomes map[*group.Member]group.
 		conclusion = fmt.Sprintf("Complete in %d of %s. Left: %s.", len(rows)-len(left), plural(len(rows), "project"), strings.Join(left, ", "))
 	}
 	r.console.summary(rows, conclusion)
+	r.app.page.ShowProjects(rows)
 	return r.statusOf(outcomes)
 }
 

@@ -23,6 +23,7 @@ func (r *groupRun) converge(ctx context.Context) error {
 		r.app.notef("\nNothing was applied.")
 		return err
 	}
+	r.app.page.ShowParts(r.parts(), r.scope())
 	if err := r.approve(ctx); err != nil {
 		return err
 	}
@@ -43,7 +44,8 @@ func (r *groupRun) approve(ctx context.Context) error {
 	if destroys(r.cmd) {
 		question = "Destroy these objects of the stack %s of %s?"
 	}
-	yes, err := r.console.confirm(ctx, fmt.Sprintf(question, r.group.Stack, plural(len(r.group.Members), "project")))
+	question = fmt.Sprintf(question, r.group.Stack, plural(len(r.group.Members), "project"))
+	yes, err := r.app.page.whileAsking(r.app.notef, func() (bool, error) { return r.console.confirm(ctx, question) })
 	if err != nil || yes {
 		return err
 	}
@@ -57,6 +59,7 @@ func (r *groupRun) applyFile(ctx context.Context, opened map[*group.Member]group
 		r.app.notef("\nNothing was applied.")
 		return err
 	}
+	r.app.page.ShowParts(r.parts(), r.scope())
 	var declared []string
 	for _, part := range r.parts() {
 		for _, in := range part.Plan.Program.Inputs {
@@ -102,12 +105,18 @@ func (r *groupRun) applyEach(ctx context.Context, check, apply func(*turn, *proj
 	return err
 }
 
-// planAgain names the command that makes a new plan like this one.
-func (r *groupRun) planAgain() string {
+// scope is [app.scope] with the stack of the projects.
+func (r *groupRun) scope() cmdline.Scope {
 	scope := r.app.scope()
 	if r.group.Stack != cfg.DefaultStack {
 		scope.Stack = r.group.Stack
 	}
+	return scope
+}
+
+// planAgain names the command that makes a new plan like this one.
+func (r *groupRun) planAgain() string {
+	scope := r.scope()
 	command := "engine plan"
 	if r.applyOrder() == group.Backward {
 		command += " -destroy"

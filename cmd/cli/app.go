@@ -40,6 +40,8 @@ type app struct {
 	compactWarnings bool
 	// kept, if set, takes the problems in place of standard error.
 	kept *problemList
+	// page is shared by the apps of all projects.
+	page livePage
 	// started is the folder that -chdir has left.
 	started string
 	project *project.Project
@@ -129,6 +131,7 @@ func (a *app) report(problems diag.List) {
 		a.kept.add(problems)
 		return
 	}
+	a.page.report(a.member, problems, a.sources())
 	if a.events {
 		_ = a.stream().Diagnostics(problems, a.sources())
 	}
@@ -155,6 +158,7 @@ func (a *app) note(line string) {
 }
 
 func (a *app) progress(events <-chan runtime.Event) {
+	events = a.page.Follow(a.member, events)
 	if a.events {
 		_ = a.stream().Progress(events)
 	} else {

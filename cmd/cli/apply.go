@@ -28,10 +28,11 @@ func (a *app) applyCommand() *cli.Command {
 			"engine apply plan.bin",
 			`engine apply -rebase -m "Add a cache" plan.bin`,
 			"engine apply -all -stack prod",
+			"engine apply -ui",
 			"engine apply -auto-approve -json"),
 		Flags:  append(applyFlags(), destroyFlag(), refreshOnlyFlag(), rebaseFlag()),
 		Before: a.chooseEvents,
-		Action: func(ctx context.Context, cmd *cli.Command) error {
+		Action: watched(a, func(ctx context.Context, cmd *cli.Command) error {
 			if cmd.NArg() == 0 && cmd.Bool("rebase") {
 				return usageError(cmd, "-rebase needs a saved plan").WithHint("Name a file from `engine plan -out FILE`, or leave -rebase out to plan afresh.")
 			}
@@ -42,7 +43,7 @@ func (a *app) applyCommand() *cli.Command {
 				return err
 			}
 			return a.orGroupFile(a.inProject(0, 1, a.applyFile), (*groupRun).applyFile)(ctx, cmd)
-		},
+		}),
 	}
 }
 
@@ -52,6 +53,7 @@ func applyFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "keep-going", Usage: "after a failure, go on with the steps that do not depend on it"},
 		&cli.StringFlag{Name: "m", Usage: "record `TEXT` in the state's history", Validator: runtime.CheckMessage},
 		eventsFlag(),
+		uiFlag(),
 		policyFlag(),
 	}, slices.Concat(detailFlags(), planFlags(), allFlags())...)
 }
@@ -111,6 +113,7 @@ func (a *app) applyFile(ctx context.Context, cmd *cli.Command, p *project.Projec
 	if err := a.checkRepeatedFlags(cmd, plan.Options); err != nil {
 		return err
 	}
+	a.page.ShowPlan(a.member, plan, a.scope())
 	_, err = a.applySaved(ctx, p, plan)
 	return err
 }
@@ -118,6 +121,7 @@ func (a *app) applyFile(ctx context.Context, cmd *cli.Command, p *project.Projec
 // applySaved applies a plan from a file, in one round.
 func (a *app) applySaved(ctx context.Context, p *project.Project, plan *runtime.PlanFile) (*runtime.Result, error) {
 	result, err := p.Runner.ApplySaved(ctx, plan)
+	a.page.Applied(a.member, result, err, a.scope())
 	if err := a.showResult(plan, result, err); err != nil {
 		return result, err
 	}
@@ -166,6 +170,7 @@ var errPlanUnseen = errors.New("the plan could not be shown, so it cannot be app
 
 // approve shows a plan, and fails unless it may be applied.
 func (a *app) approve(ctx context.Context, cmd *cli.Command, p *project.Project, plan *runtime.PlanFile) error {
+	a.page.ShowPlan(a.member, plan, a.scope())
 	a.showPlan(cmd, plan)
 	if plan.HasChanges() && !cmd.Bool("auto-approve") {
 		if a.stdout.err != nil {
@@ -175,7 +180,8 @@ func (a *app) approve(ctx context.Context, cmd *cli.Command, p *project.Project,
 		if plan.Options.Destroy {
 			question = "Destroy these objects of the stack " + p.Stack.Name + "?"
 		}
-		if yes, err := a.ask(ctx, question); err != nil {
+		ask := func() (bool, error) { return a.ask(ctx, question) }
+		if yes, err := a.page.whileAsking(a.notef, ask); err != nil {
 			return err
 		} else if !yes {
 			a.notef("Not approved, so this plan was not applied.")
@@ -188,6 +194,7 @@ func (a *app) approve(ctx context.Context, cmd *cli.Command, p *project.Project,
 func (a *app) applyRound(ctx context.Context, p *project.Project, plan *runtime.PlanFile) (*runtime.Result, error) {
 	// A plan without changes is applied too: it may have drift to record.
 	result, err := p.Runner.Apply(ctx, plan)
+	a.page.Applied(a.member, result, err, a.scope())
 	if result != nil {
 		result.Warnings = withoutRepeats(result.Warnings, plan.Warnings)
 		if err == nil && !plan.HasChanges() && !a.events && a.peer == "" {

@@ -13,6 +13,6 @@ func (a *app) destroyCommand() *cli.Command {
 			"engine destroy -stack test -auto-approve"),
 		Flags:  applyFlags(),
 		Before: a.chooseEvents,
-		Action: a.orAll(a.inProject(0, 0, a.converge), (*groupRun).converge),
+		Action: watched(a, a.orAll(a.inProject(0, 0, a.converge), (*groupRun).converge)),
 	}
 }

@@ -37,6 +37,7 @@ func Main(libs ...libraries.Library) {
 	a := &app{libraries: libs, stop: stop, stdout: &output{file: os.Stdout}, stderr: os.Stderr, ask: confirm, said: new(transcript)}
 	a.peer = tfcli.ToolAt(os.Args[0])
 	status := a.finish(ctx, a.root().Run(ctx, withRefreshValue(os.Args)))
+	a.page.close(status)
 	if a.peer != "" && status > exitChanges {
 		status = exitFailed // Terraform has no other status for work that is not done
 	}

@@ -3,19 +3,15 @@
 package render_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"html"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -23,6 +19,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/runtime"
 	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/testbed/browser"
 )
 
 const markup = `</script><img src="/fetched" onerror="document.title='ran'"><b>&amp;`
@@ -83,22 +80,9 @@ func TestPagesInChromium(t *testing.T) {
 
 func chromium(t *testing.T, args ...string) string {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatalf("this test needs chromium on PATH; Debian's package is called chromium: %v", err)
-	}
-	flags := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir=" + t.TempDir(), "--window-size=1400,900",
-	}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox") // it does not start as root otherwise
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	defer cancel()
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, path, append(flags, args...)...)
-	cmd.Stderr, cmd.WaitDelay = &stderr, 5*time.Second
+	cmd := browser.Command(t, args...)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("chromium: %v\n%s", err, &stderr)

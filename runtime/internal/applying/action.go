@@ -14,7 +14,6 @@ import (
 	"github.com/engine/engine/runtime/internal/trigger"
 	"github.com/engine/engine/runtime/internal/view"
 	"github.com/engine/engine/state"
-	"github.com/engine/engine/stateref"
 )
 
 // runAction runs an action, unless its trigger turns out to be what it last ran with.
@@ -65,7 +64,7 @@ func (op *operator) skipAction(i int, old *state.Object, base state.Object) erro
 	same.Linked = base.Linked
 	same.Change = base.Change
 	op.progress.publish(i, step.Before)
-	op.printer(step.Address)("skipped: its trigger turned out to be unchanged")
+	op.printer(i)("skipped: its trigger turned out to be unchanged")
 	return op.journal.record(put(step.Address, &same))
 }
 
@@ -73,7 +72,7 @@ func (op *operator) skipAction(i int, old *state.Object, base state.Object) erro
 func (op *operator) perform(i int, f *finalStep, base state.Object) (state.Record, error) {
 	ctx, cancel := f.in.Deadline(op.run.Context)
 	defer cancel()
-	value, err := f.remote.Run(ctx, f.config, op.printer(f.step.Address))
+	value, err := f.remote.Run(ctx, f.config, op.printer(i))
 	if err != nil {
 		return state.Record{}, f.in.Overdue(ctx, err)
 	}
@@ -87,14 +86,14 @@ func (op *operator) perform(i int, f *finalStep, base state.Object) (state.Recor
 	return put(f.step.Address, stored), nil
 }
 
-// runCommands runs provisioners in turn, until one fails that may not.
-func (op *operator) runCommands(ctx context.Context, commands []view.Command) error {
+// runCommands runs the provisioners of step i in turn, until one fails that may not.
+func (op *operator) runCommands(ctx context.Context, i int, commands []view.Command) error {
 	for _, c := range commands {
 		client, err := op.values.final.RequireClient(c.Action.Provider)
 		if err != nil {
 			return err
 		}
-		_, err = c.Action.Via(client).Run(ctx, c.Config, op.printer(c.Action.Address()))
+		_, err = c.Action.Via(client).Run(ctx, c.Config, op.printer(i))
 		if err != nil && (!c.Tolerated || ctx.Err() != nil) {
 			return err
 		}
@@ -103,14 +102,12 @@ func (op *operator) runCommands(ctx context.Context, commands []view.Command) er
 	return nil
 }
 
-// printer returns what passes on the lines that an action or provisioner at addr prints.
-func (op *operator) printer(addr stateref.Address) func(line string) {
-	return op.printerFor(addr, stateref.Address{})
-}
-
-// printerFor is printer for an action that the resource by has triggered.
-func (op *operator) printerFor(addr, by stateref.Address) func(line string) {
+// printer returns what passes on the lines that the action or a provisioner of step i prints.
+func (op *operator) printer(i int) func(line string) {
+	step := op.steps[i]
 	return func(line string) {
-		op.run.Events.Send(event.Event{Kind: event.Output, Address: addr, TriggeredBy: by, Decision: plan.Rerun, Text: line})
+		op.run.Events.Send(event.Event{
+			Kind: event.Output, Address: step.Address, TriggeredBy: plan.TriggeredBy(step), Decision: plan.Rerun, Step: i, Text: line,
+		})
 	}
 }

@@ -46,7 +46,7 @@ func (op *operator) delete(i int) error {
 	defer cancel()
 	commands, err := provision.BeforeDelete(op.run, op.prior, in, old, step.Before)
 	if err == nil {
-		err = op.runCommands(ctx, commands)
+		err = op.runCommands(ctx, i, commands)
 	}
 	if err != nil {
 		return in.Overdue(ctx, err)

@@ -42,7 +42,7 @@ func (op *operator) runOnDemand(i int) error {
 	}
 	ctx, cancel := f.in.Deadline(op.run.Context)
 	defer cancel()
-	_, err = f.remote.Run(ctx, f.config, op.printerFor(step.Address, plan.TriggeredBy(step)))
+	_, err = f.remote.Run(ctx, f.config, op.printer(i))
 	record := state.Record{Close: []string{intent}}
 	if err != nil {
 		return errors.Join(withWayOn(f.in.Overdue(ctx, err), step.Invocation), op.journal.record(record))

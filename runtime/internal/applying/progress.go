@@ -57,7 +57,7 @@ func (p *progress) fail(i int, elapsed time.Duration, err error) {
 	p.outcomes[i].failed.Store(true)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.failures = append(p.failures, Failure{Address: p.steps[i].Address, Decision: p.steps[i].Decision, Elapsed: elapsed, Err: err})
+	p.failures = append(p.failures, Failure{Address: p.steps[i].Address, Decision: p.steps[i].Decision, Elapsed: elapsed, Err: err, Step: i})
 }
 
 func (p *progress) deferStep(i int, reason string) {

@@ -42,6 +42,8 @@ type Failure struct {
 	Decision plan.Decision
 	Elapsed  time.Duration
 	Err      error
+	// Step is its position among the plan's steps.
+	Step int
 }
 
 // An Error reports an apply that began and did not finish. Every step that

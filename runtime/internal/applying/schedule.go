@@ -28,6 +28,8 @@ type dispatcher struct {
 	progress  *progress
 	keepGoing bool
 	locks     map[string]*sched.Limit
+	// announced counts, by step, the operations that send events.
+	announced []int
 }
 
 // execute runs every operation in order, and reports whether all of them succeeded. They
@@ -35,10 +37,12 @@ type dispatcher struct {
 func execute(r *run.Run, request Request, ready *prepared) (complete bool) {
 	d := &dispatcher{run: r, steps: request.Plan.Steps, progress: ready.operator.progress, keepGoing: request.KeepGoing, locks: map[string]*sched.Limit{}}
 	operations := ready.operator.operations(ready.order)
+	d.announced = make([]int, len(d.steps))
 	total := 0
 	for _, op := range operations {
 		if op.decision != "" {
 			d.progress.owe(op.step)
+			d.announced[op.step]++
 			total++
 		}
 	}
@@ -111,7 +115,10 @@ func (d *dispatcher) operate(op operation) error {
 	if op.decision == "" {
 		err = d.run.Log.Explain(attempt()).Err()
 	} else {
-		e := event.Event{Address: step.Address, Deposed: step.Deposed, TriggeredBy: plan.TriggeredBy(step), Decision: op.decision, Replacing: step.Decision == plan.Replace}
+		e := event.Event{
+			Address: step.Address, Deposed: step.Deposed, TriggeredBy: plan.TriggeredBy(step),
+			Decision: op.decision, Replacing: step.Decision == plan.Replace, Step: op.step, Operations: d.announced[op.step],
+		}
 		elapsed, err = d.run.Track(e, attempt)
 	}
 	if drained {

@@ -45,7 +45,7 @@ func (w *write) store(ctx context.Context, made libraries.Object) error {
 	if err != nil {
 		return err
 	}
-	if err := op.runCommands(ctx, commands); err != nil {
+	if err := op.runCommands(ctx, w.index, commands); err != nil {
 		return err
 	}
 	finished := *stored

@@ -49,6 +49,10 @@ type Event struct {
 	// operations, Destroy and Create, each with Replacing set.
 	Decision  plan.Decision
 	Replacing bool
+	// Step is the position among the plan's steps of the one that is being applied.
+	Step int
+	// Operations is how many that step has. It is set where one of them starts or ends.
+	Operations int
 	// Total is the number of operations while applying, and else an estimate of the steps.
 	Total   int
 	Elapsed time.Duration

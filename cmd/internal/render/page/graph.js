@@ -3,6 +3,8 @@
 // The graph is drawn in columns: each vertex lies to the right of all it needs.
 const BOX_HEIGHT = 38, SPACING = 10, GAP = 48, MARGIN = 16, CHARACTER = 7.3;
 const LONGEST_LABEL = 40, TALLEST_COLUMN = 24, MOST_EDGES = 4000, MOST_LANES = 4000;
+// captionRoom is how many characters a box leaves free beside its caption.
+let captionRoom = 0;
 
 // columnsOf ranks vertices by their longest chain of needs. Stored dependencies
 // can form a cycle, which is broken at its first vertex.
@@ -87,7 +89,7 @@ function link(columns) {
 // layOut puts each box level with the middle of what it needs, as far as there is room.
 function layOut(columns) {
   const half = box => (box.lane ? 0 : BOX_HEIGHT / 2);
-  const widthOf = box => (box.lane || box.join ? 8 : Math.max(box.label.length, box.caption.length) * CHARACTER + 20);
+  const widthOf = box => (box.lane || box.join ? 8 : Math.max(box.label.length, box.caption.length + captionRoom) * CHARACTER + 20);
   let x = MARGIN, bottom = 0;
   for (const column of columns) {
     for (const box of column) {
@@ -142,6 +144,7 @@ function drawBox(svg, box, pick) {
     class: box.context ? "box context" : "box", "data-action": box.action, tabindex: 0, role: "button",
     transform: `translate(${box.x} ${box.y - BOX_HEIGHT / 2})`,
   });
+  box.element = group;
   shape(group, "title", {}, box.title);
   if (box.members.length > 1) shape(group, "rect", { x: 3, y: 3, width: box.width, height: BOX_HEIGHT, rx: 5 });
   shape(group, "rect", { width: box.width, height: BOX_HEIGHT, rx: 5 });
@@ -154,7 +157,7 @@ function drawBox(svg, box, pick) {
   group.addEventListener("keydown", event => event.key === "Enter" && pick(box.members));
 }
 
-// drawGraph draws the vertices, those outside matches faintly, and returns its size.
+// drawGraph draws the vertices, those outside matches faintly, and returns its size and boxes.
 // With few enough edges and apart set, every match gets a box of its own.
 function drawGraph(svg, vertices, matches, apart, pick) {
   const ranks = columnsOf(vertices);
@@ -169,5 +172,5 @@ function drawGraph(svg, vertices, matches, apart, pick) {
   svg.setAttribute("viewBox", `0 0 ${size.width} ${size.height}`);
   for (const box of columns.flat()) for (const from of box.links) drawEdge(svg, from, box);
   for (const box of columns.flat()) if (!box.lane) drawBox(svg, box, pick);
-  return size;
+  return { ...size, boxes: columns.flat().filter(box => box.element) };
 }

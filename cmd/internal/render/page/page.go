@@ -1,7 +1,8 @@
-// Package page writes a plan or a state as one HTML file that loads nothing else.
+// Package page writes a plan or a state as one HTML file that loads nothing else, and the
+// page on which a run is watched.
 //
-// Users' text passes through html/template, and the script sets only text and
-// attributes. The page's policy also forbids every script but its own.
+// Users' text passes through html/template, and is only ever text or an attribute to
+// the script. The page's policy also forbids every script but its own.
 package page
 
 import (
@@ -45,6 +46,8 @@ type document struct {
 	Outputs               []diff.Line
 	Vertices              []vertex
 	Revealed              bool
+	// Live says that the page starts empty, and is filled from a stream.
+	Live bool
 
 	Policy string
 	Styles template.CSS
@@ -161,28 +164,43 @@ func (d *document) interrupted(all []review.Interruption, scope cmdline.Scope) {
 	}
 }
 
-func (d *document) write(w io.Writer, g graph.Graph) error {
-	d.Vertices = make([]vertex, len(g))
+func verticesOf(g graph.Graph) []vertex {
+	vertices := make([]vertex, len(g))
 	for i, v := range g {
 		v.Name = text.Clean(v.Name)
-		d.Vertices[i] = vertex{v, v.Address.Template().String(), v.Address.Type}
+		vertices[i] = vertex{v, v.Address.Template().String(), v.Address.Type}
 		if v.Project != "" && !v.Address.IsZero() {
-			d.Vertices[i].Collection = text.Clean(v.Project) + ": " + d.Vertices[i].Collection
-			d.Vertices[i].Type = text.Clean(v.Project) + ": " + v.Address.Type
+			vertices[i].Collection = text.Clean(v.Project) + ": " + vertices[i].Collection
+			vertices[i].Type = text.Clean(v.Project) + ": " + v.Address.Type
 		}
 	}
+	return vertices
+}
+
+func (d *document) write(w io.Writer, g graph.Graph) error {
+	d.Vertices = verticesOf(g)
+	d.embed(styles, graphScript+pageScript)
+	return d.execute(w, "page")
+}
+
+// embed gives the page its styles and script, and a policy that allows only those.
+func (d *document) embed(css, script string) {
 	// A browser hashes the text after it has unified line ends.
-	css := strings.ReplaceAll(styles, "\r\n", "\n")
-	script := strings.ReplaceAll(graphScript+pageScript, "\r\n", "\n")
+	css = strings.ReplaceAll(css, "\r\n", "\n")
+	script = strings.ReplaceAll(script, "\r\n", "\n")
 	d.Styles = template.CSS(css)
 	d.Script = template.JS(script)
 	d.Policy = fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s", allow(css), allow(script))
+}
+
+// execute writes the template of that name.
+func (d *document) execute(w io.Writer, name string) error {
 	t, err := template.New("page").Funcs(template.FuncMap{"clean": text.CleanLines, "line": line}).Parse(markup)
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(w)
-	if err := t.Execute(out, d); err != nil {
+	if err := t.ExecuteTemplate(out, name, d); err != nil {
 		return err
 	}
 	return out.Flush()

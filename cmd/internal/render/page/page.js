@@ -1,17 +1,12 @@
 
 // The list and the graph both show what the filter, the chips and the last click leave.
-const OPEN_UP_TO = 40, SMALLEST_FIRST_ZOOM = 0.75;
+const OPEN_UP_TO = 40, APART_UP_TO = 500, SMALLEST_FIRST_ZOOM = 0.75;
 
 const byId = id => document.getElementById(id);
-const vertices = JSON.parse(byId("vertices").textContent);
-const cards = [...document.querySelectorAll("details")].map(element => ({
-  element, action: element.dataset.action, vertex: Number(element.dataset.vertex), text: element.textContent.toLowerCase(),
-}));
-const users = vertices.map(() => []);
-for (const v of vertices) for (const id of v.needs) users[id].push(v.id);
+const vertices = [], users = [], cards = [];
 
 const actions = new Set();
-let picked = null, size, zoom;
+let picked = null, drawing, zoom;
 
 // around adds the direct neighbours of ids, looking through joins.
 function around(ids) {
@@ -30,11 +25,11 @@ function around(ids) {
 
 function setZoom(to) {
   zoom = Math.min(Math.max(to, 0.02), 3);
-  byId("graph").setAttribute("width", size.width * zoom);
-  byId("graph").setAttribute("height", size.height * zoom);
+  byId("graph").setAttribute("width", drawing.width * zoom);
+  byId("graph").setAttribute("height", drawing.height * zoom);
 }
 
-const fitting = () => Math.min(1, (byId("canvas").clientWidth - 2) / size.width);
+const fitting = () => Math.min(1, (byId("canvas").clientWidth - 2) / drawing.width);
 
 function pick(members) {
   clear();
@@ -65,20 +60,39 @@ function update() {
 
   const matches = new Set(vertices.filter(v => v.kind !== "join" && passes(v.id, v.action, v.name.toLowerCase())).map(v => v.id));
   for (const card of shown) if (card.vertex >= 0) matches.add(card.vertex);
-  size = drawGraph(byId("graph"), narrowed ? around(matches) : vertices, matches, Boolean(picked), pick);
+  const apart = Boolean(picked) && picked.size <= APART_UP_TO;
+  drawing = drawGraph(byId("graph"), narrowed ? around(matches) : vertices, matches, apart, pick);
   setZoom(Math.max(fitting(), SMALLEST_FIRST_ZOOM));
+  document.dispatchEvent(new Event("drawn"));
 }
 
-const counts = new Map();
-for (const card of cards) counts.set(card.action, (counts.get(card.action) || 0) + 1);
-for (const [action, count] of counts) {
-  const chip = byId("chips").appendChild(document.createElement("button"));
-  chip.dataset.action = action;
-  chip.textContent = `${count} ${action}`;
-  chip.addEventListener("click", () => {
-    if (!actions.delete(action)) actions.add(action);
-    update();
-  });
+// adopt takes in more vertices, and the cards that have joined the end of the list.
+function adopt(more) {
+  for (const v of more) {
+    vertices.push(v);
+    users.push([]);
+  }
+  for (const v of more) for (const id of v.needs) users[id].push(v.id);
+  for (const element of [...document.querySelectorAll("details")].slice(cards.length)) {
+    cards.push({ element, action: element.dataset.action, vertex: Number(element.dataset.vertex), text: element.textContent.toLowerCase() });
+  }
+  makeChips();
+  update();
+}
+
+function makeChips() {
+  const counts = new Map();
+  for (const card of cards) counts.set(card.action, (counts.get(card.action) || 0) + 1);
+  byId("chips").replaceChildren();
+  for (const [action, count] of counts) {
+    const chip = byId("chips").appendChild(document.createElement("button"));
+    chip.dataset.action = action;
+    chip.textContent = `${count} ${action}`;
+    chip.addEventListener("click", () => {
+      if (!actions.delete(action)) actions.add(action);
+      update();
+    });
+  }
 }
 
 const openAll = open => () => cards.forEach(card => { card.element.open = open; });
@@ -100,4 +114,4 @@ document.addEventListener("keydown", event => {
     byId("filter").focus();
   }
 });
-update();
+adopt(JSON.parse(byId("vertices").textContent));

@@ -14,12 +14,16 @@ import (
 // Parts writes the page of a plan of several projects. It has the sections of one plan, so
 // that whatever is destroyed in any project comes first. scopeOf gives that of a project.
 func Parts(w io.Writer, parts []review.Part, reveal bool, scopeOf func(project string) cmdline.Scope) error {
-	whole := planDocument(parts[0].Plan, reveal, cmdline.Scope{})
-	doc := document{
-		Title: whole.Title + " of " + text.Count(len(parts), "project"), Summary: review.SummaryOfAll(parts),
+	g, starts := graph.OfParts(parts)
+	return partsDocument(parts, starts, reveal, scopeOf).write(w, g)
+}
+
+// partsDocument takes the first vertex of each part from starts.
+func partsDocument(parts []review.Part, starts []int, reveal bool, scopeOf func(project string) cmdline.Scope) *document {
+	doc := &document{
+		Title: "Plan for " + parts[0].Plan.Stack + " of " + text.Count(len(parts), "project"), Summary: review.SummaryOfAll(parts),
 		About: madeAt(parts[0].Plan), Revealed: reveal,
 	}
-	g, starts := graph.OfParts(parts)
 	for n, part := range parts {
 		own := planDocument(part.Plan, reveal, scopeOf(part.Project))
 		prefix := part.Project + ": "
@@ -37,7 +41,7 @@ func Parts(w io.Writer, parts []review.Part, reveal bool, scopeOf func(project s
 			doc.Outputs = append(doc.Outputs, line)
 		}
 	}
-	return doc.write(w, g)
+	return doc
 }
 
 // addCards adds those of one project to the section of the same title.

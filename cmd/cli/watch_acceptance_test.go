@@ -1,0 +1,107 @@
+//go:build acceptance
+
+package cli_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/engine/engine/testbed/browser"
+)
+
+const userMarkup = `</pre><img src="/fetched" onerror="document.title='ran'">&amp;`
+
+// In this program the migration is slow, and the smoke test then fails.
+const slowAndFailing = `
+markup = %q
+config = std.resource.file("config", path="app.conf", content="port = 8080\nworkers = 4\n")
+key = std.resource.file("key", path="key", content=input("password", sensitive=True))
+pages = [std.resource.file(("page", i), path="site/%%d.html" %% i, content=markup, depends_on=[config]) for i in range(30)]
+migrate = std.action.script("migrate", env=dict(MARKUP=markup), depends_on=[config, key], text="""
+echo "migrating 41 to 42"; echo "$MARKUP"
+until [ -e migrated ]; do sleep 0.05; done
+echo "migrated"
+""")
+smoke = std.action.script("smoke", text="echo 'GET /health: 503'; exit 3", depends_on=[migrate] + pages)
+std.resource.file("release", path="release", content="42", depends_on=[smoke])
+`
+
+// These expressions read the page.
+const (
+	headlineSeen = `document.querySelector("h1").textContent`
+	boxesSeen    = `[...document.querySelectorAll(".box[data-state]")].map(box => box.firstChild.textContent + " " + box.dataset.state).sort()`
+	totalsSeen   = `[...document.querySelectorAll("#states :not([hidden])")].map(chip => chip.textContent)`
+)
+
+func onCard(name, selector string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll("details")].find(card => card.querySelector(".name").textContent === %q).querySelector(%q).textContent`, name, selector)
+}
+
+func TestLivePageInChromium(t *testing.T) {
+	tab := browser.Start(t)
+	start := func() (dir string, run *watchedRun) {
+		dir = t.TempDir()
+		writeFile(t, filepath.Join(dir, "main.star"), fmt.Sprintf(slowAndFailing, userMarkup))
+		return dir, startWatched(t, dir, "apply", "-auto-approve", "-var", "password=hunter2")
+	}
+	wantMidway := func() {
+		t.Helper()
+		tab.Want(totalsSeen, "32 done,1 running,2 waiting")
+		tab.Want(headlineSeen, "Applying")
+		tab.Want(boxesSeen, "action.std_script.migrate running,action.std_script.smoke waiting,std_file.config done,"+
+			"std_file.key done,std_file.page done,std_file.release waiting")
+		tab.Want(`document.querySelector("#activity [data-state=running] .output").textContent`, "migrating 41 to 42\n"+userMarkup)
+	}
+
+	dir, run := start()
+	tab.Open(run.url)
+	wantMidway()
+	// The time of a running step moves on without any news.
+	badge := onCard("action.std_script.migrate", ".badge")
+	tab.Want(fmt.Sprintf(`/^running \d/.test(%s) && %[1]s !== %q`, badge, tab.Eval(badge)), "true")
+	// A reload catches up.
+	tab.Open(run.url)
+	wantMidway()
+	keepScreenshots(t, tab, "running")
+
+	writeFile(t, filepath.Join(dir, "migrated"), "")
+	run.wantStatus(t, 1)
+	tab.Want(headlineSeen, "Apply failed")
+	tab.Want(totalsSeen, "33 done,1 failed,1 skipped")
+	tab.Want(boxesSeen, "action.std_script.migrate done,action.std_script.smoke failed,std_file.config done,"+
+		"std_file.key done,std_file.page done,std_file.release skipped")
+	tab.Want(onCard("action.std_script.migrate", ".output"), "migrating 41 to 42\n"+userMarkup+"\nmigrated")
+	tab.Want(onCard("action.std_script.smoke", ".output"), "GET /health: 503")
+	tab.Want(onCard("action.std_script.smoke", ".error"), "the command failed with exit code 3")
+	tab.Want(`document.querySelector("#problems .error").textContent.includes("action.std_script.smoke")`, "true")
+	tab.Want(`[document.images.length, document.title, document.body.textContent.includes("hunter2")]`, "0,Apply failed · Plan for default,false")
+	keepScreenshots(t, tab, "failed")
+	tab.Eval(`document.querySelector("#states [data-state=failed]").click()`)
+	tab.Want(`[...document.querySelectorAll("details:not([hidden]) .name")].map(name => name.textContent)`, "action.std_script.smoke")
+	tab.Want(boxesSeen+`.includes("action.std_script.smoke failed")`, "true")
+
+	// A killed engine cannot say how its run ended.
+	_, run = start()
+	tab.Open(run.url)
+	wantMidway()
+	if err := run.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	tab.Want(headlineSeen, "Connection lost")
+	tab.Want(totalsSeen, "32 done,3 unknown")
+	keepScreenshots(t, tab, "killed")
+}
+
+// keepScreenshots saves a wide and a narrow one, if ENGINE_TEST_SCREENSHOTS names a folder.
+func keepScreenshots(t *testing.T, tab *browser.Tab, name string) {
+	dir := os.Getenv("ENGINE_TEST_SCREENSHOTS")
+	if dir == "" {
+		return
+	}
+	for _, size := range [][2]int{{400, 1400}, {1400, 900}} {
+		tab.Resize(size[0], size[1])
+		writeFile(t, filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, size[0])), string(tab.Screenshot()))
+	}
+}

@@ -1,0 +1,78 @@
+
+// The engine sends each sheet once, and then reports of what has changed. A new connection starts from nothing.
+const TICK = 250;
+const LOST = {
+  status: "lost", headline: "Connection lost",
+  explanation: "The engine went away without saying how the run ended. Look at its terminal. The next plan names any change that was cut short.",
+};
+
+let run = { facts: [] }, sheets = 0, problems = 0, subject = "";
+
+function addSheet({ index, sheet }) {
+  if (index < sheets) return;
+  sheets++;
+  if (index === 0) {
+    subject = sheet.title;
+    document.querySelector(".about strong").textContent = sheet.title;
+    document.querySelector(".about span").textContent = sheet.about;
+  }
+  // This markup comes from the template of the page itself, which has escaped all text in it.
+  byId("notices").insertAdjacentHTML("beforeend", sheet.noticesHTML);
+  byId("list").insertAdjacentHTML("beforeend", sheet.cardsHTML);
+  byId("notices").hidden = !byId("notices").children.length;
+  byId("map").hidden = !vertices.length && !sheet.vertices.length;
+  document.body.classList.add("planned");
+  adopt(sheet.vertices);
+  findCards();
+}
+
+function addProblem(problem) {
+  if (problem.index < problems) return;
+  problems++;
+  add(byId("problems"), "pre", problem.warning ? "warning" : "error").textContent = problem.text;
+  byId("problems").hidden = false;
+}
+
+// paintFacts lists what holds for the run as a whole. A fact with "since" is a time that runs on.
+function paintFacts() {
+  const list = byId("facts");
+  while (list.children.length > run.facts.length) list.lastChild.remove();
+  while (list.children.length < run.facts.length) {
+    const row = add(list, "div", "");
+    add(row, "dt", "");
+    add(row, "dd", "");
+  }
+  run.facts.forEach((fact, i) => {
+    setText(list.children[i].firstChild, fact.label);
+    setText(list.children[i].lastChild, fact.value ?? duration(Math.max(now() - (fact.since ?? 0), 0)));
+  });
+}
+
+function paint(changed) {
+  const { status, headline, explanation } = clock.lost ? LOST : run;
+  document.body.dataset.status = status;
+  document.title = subject ? `${headline} · ${subject}` : headline;
+  setText(document.querySelector("h1"), headline);
+  setText(byId("explanation"), explanation ?? "");
+  paintFacts();
+  paintSteps(changed);
+}
+
+const stream = new EventSource("events");
+stream.addEventListener("sheet", event => addSheet(JSON.parse(event.data)));
+stream.addEventListener("report", event => {
+  const report = JSON.parse(event.data), wasLost = clock.lost;
+  run = report.run;
+  Object.assign(clock, { now: report.now, readAt: run.ended ? null : performance.now(), lost: false });
+  for (const step of report.steps) steps.set(step.vertex, step);
+  report.problems.forEach(addProblem);
+  if (run.ended) stream.close();
+  paint(wasLost ? steps.values() : report.steps);
+});
+// Only the engine's own last report ends a run. Silence never counts as success.
+stream.addEventListener("error", () => {
+  if (clock.lost) return;
+  Object.assign(clock, { now: now(), readAt: null, lost: true });
+  paint(steps.values());
+});
+setInterval(() => clock.readAt !== null && paint([]), TICK);
