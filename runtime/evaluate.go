@@ -6,9 +6,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/runtime/internal/inspecting"
+	"github.com/engine/engine/runtime/internal/refactor"
 	"github.com/engine/engine/runtime/internal/run"
 	"github.com/engine/engine/runtime/internal/view"
+	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 )
 
@@ -56,4 +60,28 @@ func (e *Executor) Evaluate(ctx context.Context, program *ir.Program, facts Fact
 func evaluate(in *view.View, x ir.ExprID) Evaluation {
 	value, err := in.Evaluator().Value(x, nil)
 	return Evaluation{Value: value, Problems: diag.From(err)}
+}
+
+// Inspect computes expressions at the top level of program from the objects of snap or, if
+// file is not nil, as that plan of the same program will leave them. An instance that neither
+// holds is unknown, and so is an input without a value. The results have their marks.
+//
+// It reads no object or data source, opens no ephemeral, and changes nothing. It configures a
+// provider only to upgrade an object that was stored for another schema.
+func (e *Executor) Inspect(ctx context.Context, program *ir.Program, snap *state.Snapshot, file *PlanFile, expressions []ir.ExprID) (values []cty.Value, err error) {
+	program, _ = refactor.KeepShadowed(program, snap)
+	settings := e.settings(program, "")
+	settings.MissingInputsAreUnknown = true
+	settings.Funcs.Applying = file == nil
+	if file != nil {
+		settings.Funcs.Files = funcs.NewFiles(file.Files)
+		settings.Funcs.PlanTime = file.Created
+	}
+	r := run.Start(ctx, settings)
+	defer r.End()
+	err = r.Log.Recover(func() error {
+		values, err = inspecting.Values(r, snap, file, expressions)
+		return err
+	})
+	return values, err
 }

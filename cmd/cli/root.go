@@ -49,6 +49,7 @@ func (a *app) root() *cli.Command {
 			a.convertCommand(),
 			a.hclCommand(),
 			a.fmtCommand(),
+			a.consoleCommand(),
 			a.replCommand(),
 			a.keygenCommand(),
 			a.versionCommand(),

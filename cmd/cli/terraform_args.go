@@ -25,7 +25,7 @@ type terraformArgs struct {
 }
 
 // sharedCommands are those that do here what their namesakes do in Terraform.
-var sharedCommands = []string{"plan", "apply", "destroy", "refresh", "import", "validate", "show", "output", "graph", "providers", "state", "init", "get", "workspace", "taint", "untaint", "force-unlock", "test", "fmt"}
+var sharedCommands = []string{"plan", "apply", "destroy", "refresh", "import", "validate", "show", "output", "graph", "providers", "state", "init", "get", "workspace", "taint", "untaint", "force-unlock", "test", "fmt", "console"}
 
 // addTerraformArgs sets the flags of cmd that the variables give. As in Terraform,
 // the command line beats TF_CLI_ARGS, which beats TF_CLI_ARGS_name, and `destroy`

@@ -51,7 +51,7 @@ var idleFlags = []idleFlag{
 	{name: "get", isSwitch: true, commands: "init"},
 	{name: "ignore-remote-version", isSwitch: true, commands: "init,state push," + editCommands},
 	{name: "backup", commands: "apply,destroy,refresh," + editCommands, warning: "no file is written, and `engine state history` lists the earlier states"},
-	{name: "state", commands: "plan,apply,destroy,refresh,output,state list,state show," + editCommands, refusal: otherState},
+	{name: "state", commands: "plan,apply,destroy,refresh,console,output,state list,state show," + editCommands, refusal: otherState},
 	{name: "state-out", commands: "apply,destroy,refresh," + editCommands, refusal: otherState},
 	{name: "from-module", commands: "init", refusal: "Copy the module into the folder first, or call it from a module block."},
 	{name: "target", commands: "refresh", refusal: "`engine apply -refresh-only` takes it."},

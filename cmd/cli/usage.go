@@ -44,7 +44,6 @@ func flagError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
 
 // lacking says what to do for each of Terraform's commands and flags that the engine lacks.
 var lacking = map[string]string{
-	"console":                    "`engine repl` is a prompt for Starlark, with Terraform's functions under fn. It reads neither the program nor the state.",
 	"login":                      "Put the host's token in TF_TOKEN_HOST, with _ for each dot. One that Terraform's login has saved is used too.",
 	"logout":                     "The engine saves no token. Terraform's logout removes one that its login has saved.",
 	"init -json":                 "Leave it out: the exit status says whether init succeeded.",

@@ -1,7 +1,7 @@
 // Package lookup describes what a script can be written against: the members of a
 // provider's types, and the composites of a file.
 //
-// Start with [Find] or [Composites]. All of it works on the schemas and text that it is
+// Start with [Resolve], [Find] or [Composites]. They work on the schemas and text that they are
 // given. Nothing here runs a script, starts a provider or reads a file.
 package lookup
 

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -10,16 +11,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/cmd/internal/lookup"
 	"github.com/engine/engine/cmd/internal/render/text"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
 )
-
-// NodeKinds lists the kinds of type that a library can have.
-func NodeKinds() []stateref.Kind {
-	return []stateref.Kind{stateref.Resource, stateref.Data, stateref.Action, stateref.Ephemeral}
-}
 
 // Schema writes the arguments and attributes of one type of a library.
 func Schema(w io.Writer, library libraries.Info, kind stateref.Kind, name string, block *typecheck.Block, style Style) error {
@@ -35,27 +32,63 @@ func Schema(w io.Writer, library libraries.Info, kind stateref.Kind, name string
 	return p.Flush()
 }
 
+// SchemaMember writes one member of a type or a provider's arguments, which path names, with all that it holds.
+func SchemaMember(w io.Writer, library libraries.Info, path string, m lookup.Member, style Style) error {
+	p := schemaPrinter{newPrinter(w, style), style.Width}
+	p.line(p.Paint(text.Bold, path), p.Paint(text.Faint, " from "+libraryName(library)))
+	p.members("  ", rows([]lookup.Member{m}), true)
+	return p.Flush()
+}
+
+// Matches writes what a search has found in one library.
+func Matches(w io.Writer, library libraries.Info, found lookup.Matches, style Style) error {
+	p := schemaPrinter{newPrinter(w, style), style.Width}
+	p.say(text.Bold, "provider "+libraryName(library))
+	var types, functions []member
+	for _, t := range found.Types {
+		types = append(types, member{name: t.Name, description: t.Description})
+	}
+	p.section("Types:", types)
+	if len(found.Members) > 0 {
+		p.heading(text.Plain, "Arguments and attributes:")
+	}
+	for _, in := range found.Members {
+		var list []member
+		for _, hit := range in.Hits {
+			list = append(list, row(hit.Path, hit.Member))
+		}
+		p.members("  ", list, true)
+		if in.More > 0 {
+			p.say(text.Faint, fmt.Sprintf("  and %d more in %s; name it to see them all", in.More, in.Owner))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(found.Functions)) {
+		functions = append(functions, functionRow(name, found.Functions[name]))
+	}
+	p.section("Functions:", functions)
+	return p.Flush()
+}
+
+func functionRow(name string, f *libraries.Function) member {
+	return member{name: name + signature(f), description: f.Description}
+}
+
 // Catalog writes the arguments of a library, and the names of all that it offers.
 func Catalog(w io.Writer, library libraries.Info, catalog libraries.Catalog, style Style) error {
 	p := schemaPrinter{newPrinter(w, style), style.Width}
 	p.say(text.Bold, "provider "+libraryName(library))
 	p.section("Arguments:", members(catalog.Config()))
 	titles := []string{"Resources:", "Data sources:", "Actions:", "Ephemeral resources:"}
-	for i, kind := range NodeKinds() {
-		prefix := string(kind) + "."
-		if kind == stateref.Resource {
-			prefix = ""
-		}
+	for i, kind := range lookup.Kinds() {
 		var list []member
 		for _, name := range catalog.Types(kind) {
-			list = append(list, member{name: prefix + name})
+			list = append(list, member{name: lookup.TypeName(kind, name)})
 		}
 		p.section(titles[i], list)
 	}
 	var functions []member
 	for _, name := range slices.Sorted(maps.Keys(catalog.Functions())) {
-		f := catalog.Functions()[name]
-		functions = append(functions, member{name: name + signature(f), description: f.Description})
+		functions = append(functions, functionRow(name, catalog.Functions()[name]))
 	}
 	p.section("Functions:", functions)
 	return p.Flush()
@@ -91,64 +124,21 @@ func (m *member) trait(when bool, s string) {
 	}
 }
 
-// members lists what is required, then what is optional, then what is read-only.
-func members(b *typecheck.Block) []member {
-	var list []member
-	for name, a := range b.Attributes {
-		list = append(list, attributeMember(name, a))
+func members(b *typecheck.Block) []member { return rows(lookup.Members(b)) }
+
+func rows(list []lookup.Member) []member {
+	var all []member
+	for _, m := range list {
+		r := row(m.Name, m)
+		r.children = rows(m.Members())
+		all = append(all, r)
 	}
-	for name, n := range b.Blocks {
-		m := member{name: name, typ: "block", required: n.MinItems > 0, description: n.Block.Description, children: members(n.Block)}
-		if n.MaxItems != 1 && n.Nesting != typecheck.NestSingle && n.Nesting != typecheck.NestGroup {
-			m.typ = string(n.Nesting) + "(block)"
-		}
-		m.trait(n.MinItems > 1, "at least "+text.Count(n.MinItems, "item"))
-		m.trait(n.MaxItems > 1, "at most "+text.Count(n.MaxItems, "item"))
-		m.trait(n.Block.Deprecated, "deprecated")
-		list = append(list, m)
-	}
-	order := func(m member) string {
-		switch {
-		case m.required:
-			return "0" + m.name
-		case m.readOnly:
-			return "2" + m.name
-		}
-		return "1" + m.name
-	}
-	slices.SortFunc(list, func(a, b member) int { return strings.Compare(order(a), order(b)) })
-	return list
+	return all
 }
 
-func attributeMember(name string, a *typecheck.Attribute) member {
-	m := member{name: name, required: a.Required, readOnly: !a.Required && !a.Optional, description: a.Description}
-	m.typ, m.children = outline(a.ValueType())
-	if a.Nested != nil {
-		m.children = members(a.Nested.Block)
-	}
-	m.trait(a.Optional && a.Computed, "computed if unset")
-	m.trait(a.Sensitive, "sensitive")
-	m.trait(a.WriteOnly, "write-only")
-	m.trait(a.Deprecated, "deprecated")
-	return m
-}
-
-// outline lists the fields of objects below their type, which keeps it short.
-func outline(ty cty.Type) (name string, fields []member) {
-	switch {
-	case ty.IsObjectType():
-		for _, field := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
-			m := member{name: field}
-			m.typ, m.children = outline(ty.AttributeType(field))
-			fields = append(fields, m)
-		}
-		return "object", fields
-	case ty.IsCollectionType():
-		collection, _, _ := strings.Cut(typeName(ty), "(")
-		name, fields = outline(ty.ElementType())
-		return collection + "(" + name + ")", fields
-	}
-	return typeName(ty), nil
+// row leaves out what m holds.
+func row(name string, m lookup.Member) member {
+	return member{name: name, typ: m.Type, required: m.Required, readOnly: m.ReadOnly(), traits: m.Traits(), description: m.Description}
 }
 
 func split(list []member) (settable, readOnly []member) {

@@ -25,6 +25,8 @@ type Options struct {
 	Funcs *funcs.Table
 	Print func(string)
 	Load  func(module string) (starlark.StringDict, error)
+	// Show returns what print writes in the place of an argument.
+	Show func(starlark.Value) (starlark.Value, error)
 	// Veto has the last word on each [Builder.Effect], and on each change to a handle.
 	Veto func(what string) error
 	// Rewrite may change each parsed file before it is lifted.
@@ -89,7 +91,7 @@ func New(p *ir.Program, o Options) *Builder {
 	stacks.register(&comprehensions.running)
 	b.targets = newTargets(stacks)
 	changes := &changes{b.thread, b.scopes, stale, b.values, b.captures, b.operations, b.elements, b.veto}
-	b.calls = &calls{b.thread, stacks, b.scopes, b.operations, b.branches, comprehensions, changes}
+	b.calls = &calls{b.thread, stacks, b.scopes, b.operations, b.branches, comprehensions, changes, o.Show}
 	spreads := &spreads{b.thread, stale, b.elements, unpacker, b.calls}
 	b.functions = &functions{
 		thread: b.thread, graph: g, scopes: b.scopes, stale: stale, values: b.values, operations: b.operations,

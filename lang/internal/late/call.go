@@ -22,6 +22,8 @@ type calls struct {
 	branches       *branches
 	comprehensions *comprehensions
 	changes        *changes
+	// show is [Options.Show].
+	show func(starlark.Value) (starlark.Value, error)
 }
 
 var builtinNames = sync.OnceValue(func() map[*starlark.Builtin]string {
@@ -97,14 +99,28 @@ func (cl *calls) method(c *ops.Call) (starlark.Value, error) {
 func (cl *calls) builtin(c *ops.Call) (starlark.Value, error) {
 	switch c.Text {
 	case "print":
-		if err := cl.scopes.refuseEffect("print"); err != nil {
-			return nil, err
-		}
-		return c.Run(cl.thread.Starlark())
+		return cl.print(c)
 	case "sorted", "min", "max":
 		return cl.order(c)
 	}
 	return cl.storedBuiltin(c)
+}
+
+func (cl *calls) print(c *ops.Call) (starlark.Value, error) {
+	if err := cl.scopes.refuseEffect("print"); err != nil {
+		return nil, err
+	}
+	if cl.show != nil {
+		c.Args = slices.Clone(c.Args)
+		for i, arg := range c.Args {
+			shown, err := cl.show(arg)
+			if err != nil {
+				return nil, err
+			}
+			c.Args[i] = shown
+		}
+	}
+	return c.Run(cl.thread.Starlark())
 }
 
 // storedBuiltin does the OpBuiltin c in the form that an expression has: it is not print,

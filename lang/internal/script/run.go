@@ -40,6 +40,8 @@ type run struct {
 	globals starlark.StringDict
 	// stopped is what ended the script early, or nil.
 	stopped diag.List
+	// console is set in a run that stays open for one.
+	console *Console
 }
 
 // substitutes say where a run gets a plain value although the first run got a late one.
@@ -56,9 +58,12 @@ func newRun(ctx context.Context, opts Options, subs substitutes) *run {
 		Funcs:             funcs.New(funcs.Options{Dir: opts.Dir}),
 		AllowMissingFiles: opts.AllowMissingFiles,
 		Load:              func(path string) (starlark.StringDict, error) { return r.files.load(path) },
-		Veto:              func(what string) error { return r.files.refuseAtTopLevel(what) },
+		Veto:              func(what string) error { return cmp.Or(r.console.refuse(what), r.files.refuseAtTopLevel(what)) },
+		Show:              func(v starlark.Value) (starlark.Value, error) { return r.console.show(v) },
 		Print: func(line string) {
-			if opts.Print != nil {
+			if r.console.isOpen() {
+				r.console.print(line)
+			} else if opts.Print != nil {
 				opts.Print(otherstack.HideCopies(r.h.Program, line))
 			}
 		},
@@ -183,8 +188,11 @@ func (r *run) finish() {
 		log.ReportAll(p.Finish())
 	}
 	r.inputs.CheckUnused()
-	r.promises.replace()
-	otherstack.Narrow(r.h.Program)
+	if r.console == nil {
+		// A console goes on to add expressions, which may read any output of another stack.
+		r.promises.replace()
+		otherstack.Narrow(r.h.Program)
+	}
 	log.ReportAll(lint.EscapedInstances(r.h.Program))
 	if len(log.All()) == 0 {
 		log.ReportAll(lint.Cycles(r.h.Program))

@@ -30,6 +30,15 @@ func NewSession(ctx context.Context, opts Options) *Session {
 
 // Eval runs chunk. If that is one expression, and not None, it returns its text.
 func (s *Session) Eval(chunk string) (string, error) {
+	v, err := s.exec(chunk)
+	if err != nil || v == starlark.None {
+		return "", err
+	}
+	return v.String(), nil
+}
+
+// exec runs chunk, and returns its value if it is one expression, or else None.
+func (s *Session) exec(chunk string) (starlark.Value, error) {
 	r := s.run
 	defer r.interruptOn(s.ctx)()
 	s.chunks++
@@ -39,10 +48,7 @@ func (s *Session) Eval(chunk string) (string, error) {
 	problems := slices.Concat(r.inputs.Problems(), r.h.Problems.All(), stopped, unloaded)
 	r.inputs.ClearProblems()
 	r.h.Problems.Clear()
-	if err := problems.Err(); err != nil || v == starlark.None {
-		return "", err
-	}
-	return v.String(), nil
+	return v, problems.Err()
 }
 
 // Program returns what has been declared so far.

@@ -29,23 +29,30 @@ import (
 // Load lowers the root module in opts.Dir. On error the Program is still
 // returned, for its Sources.
 func Load(ctx context.Context, opts front.Options) (*ir.Program, error) {
-	p, err := NewModules(opts).newRootTree(ctx).lowerRoot()
+	t, err := loadTree(func() *tree { return NewModules(opts).newRootTree(ctx) })
+	return t.program, err
+}
+
+// loadTree lowers the root module of a new tree, and returns that even after an error.
+func loadTree(newTree func() *tree) (*tree, error) {
+	t := newTree()
+	_, err := t.lowerRoot()
 	cycle := slices.IndexFunc(diag.From(err), func(d *diag.Diagnostic) bool { return d.Code == "cycle" })
 	if cycle < 0 {
-		return p, err
+		return t, err
 	}
 	// In the first release a reference to a whole module waited only for its outputs. A
 	// program that has no cycle under that rule keeps it.
-	t := NewModules(opts).newRootTree(ctx)
+	t = newTree()
 	t.outputsOnly = true
-	p, stillErr := t.lowerRoot()
+	_, stillErr := t.lowerRoot()
 	if stillErr == nil {
 		warning := *diag.From(err)[cycle]
 		warning.Summary = "references to whole modules wait only for their outputs here, to avoid a " + warning.Summary
 		warning.Hint = "Terraform refuses this. Name the output that is read, as in module.net.id or module.net[0].id."
 		t.warn(&warning)
 	}
-	return p, stillErr
+	return t, stillErr
 }
 
 func (ms *Modules) newRootTree(ctx context.Context) *tree {
@@ -59,6 +66,7 @@ func (t *tree) lowerRoot() (*ir.Program, error) {
 		return p, err
 	}
 	root := declareModule(t, config, nil, 0)
+	t.root = root
 	t.test.passProviders(root)
 	root.declareCalls()
 	if err := t.problems.Err(); err != nil {
@@ -71,7 +79,9 @@ func (t *tree) lowerRoot() (*ir.Program, error) {
 	}
 	t.test.define(root)
 	t.libraries.configureAll()
-	narrowRemotes(t.remotes)
+	if !t.staysOpen {
+		narrowRemotes(t.remotes)
+	}
 	if err := t.problems.Err(); err != nil {
 		return p, err
 	}

@@ -25,6 +25,9 @@ type tree struct {
 	outputsOnly bool
 	// test is nil unless the root module is that of a run block.
 	test *testRun
+	// staysOpen says that a [Console] will lower more in root, once that is defined.
+	staysOpen bool
+	root      *module
 
 	program   *ir.Program
 	problems  *tfconfig.Problems

@@ -13,6 +13,7 @@ import (
 	"github.com/engine/engine/cmd/internal/render/text"
 	"github.com/engine/engine/cmd/internal/render/value"
 	"github.com/engine/engine/state"
+	"github.com/engine/engine/typecheck"
 )
 
 // Outputs writes each output as name = value. A secret one is masked, unless reveal is set.
@@ -49,6 +50,12 @@ func typeOf(o state.Output) cty.Type { return valueOf(o).Type() }
 // after the first start with indent.
 func expression(v cty.Value, indent string) string {
 	switch ty := v.Type(); {
+	case v.HasMark(typecheck.Ephemeral):
+		return "(ephemeral value)"
+	case v.IsMarked():
+		return "(sensitive value)"
+	case !v.IsKnown():
+		return "(known after apply)"
 	case v.IsNull():
 		return null(ty)
 	case ty == cty.String:
