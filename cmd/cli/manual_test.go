@@ -21,7 +21,7 @@ type transcriptStep struct {
 // TestManualSessions follows each page in one shell. It saves every code block
 // whose fence names a file, and runs every console block.
 func TestManualSessions(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/policies.md", "docs/testing.md", "docs/terraform-tests.md"} {
+	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/console.md", "docs/policies.md", "docs/testing.md", "docs/terraform-tests.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(filepath.Join("..", "..", page))
