@@ -25,6 +25,8 @@ type (
 	Invocation = plan.Invocation
 	// A PendingCheck is a condition that the plan leaves for apply to decide.
 	PendingCheck = plan.PendingCheck
+	// A Sketch is what is known of a string that is not known yet.
+	Sketch = plan.Sketch
 	// A CheckResult is what planning found for one instance of a check.
 	CheckResult = plan.CheckResult
 	// An OutputChange is the plan for one output.

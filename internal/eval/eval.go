@@ -57,6 +57,7 @@ type Evaluator struct {
 	bindings   sync.Map // *ir.Frame to *binding
 	positions  memo[ir.ExprID, positions]
 	instances  atomic.Int64
+	sketcher   sketcher
 }
 
 // A cellKey names one result: an expression under the bindings that it reads.
@@ -90,6 +91,7 @@ type iteration struct {
 	variable ir.ExprID
 	item     starlark.Value
 	cells    map[cellKey]*cell
+	sketched *sketchedTurn
 }
 
 // An environment is all that is bound where an expression is evaluated.
@@ -102,6 +104,7 @@ type environment struct {
 func New(p *ir.Program, levels *analysis.Levels, host Host, fns *funcs.Table) *Evaluator {
 	ev := &Evaluator{p: p, levels: levels, host: host, fns: fns, hcl: hcleval.New(fns, host)}
 	ev.loops.Extend(p)
+	ev.sketcher.ev = ev
 	return ev
 }
 
@@ -137,14 +140,9 @@ func writtenOut(v starlark.Value) (cty.Value, error) {
 }
 
 func (ev *Evaluator) eval(x ir.ExprID, at environment) (starlark.Value, error) {
-	level := ev.levels.Of(x)
-	at.frame = at.frame.Up(level)
-	if level != 0 && at.frame == nil {
+	at = ev.narrow(x, at)
+	if ev.levels.Of(x) != 0 && at.frame == nil {
 		return nil, diag.Errorf(ev.p.Expr(x).Pos, "unbound-each", "a value from inside a for_each is used outside it")
-	}
-	free := ev.loops.Free(x)
-	for at.loop != nil && !slices.Contains(free, at.loop.variable) {
-		at.loop = at.loop.outer
 	}
 	c := ev.cell(cellKey{x, at.frame}, at.loop)
 	// Most list and dict literals are the arguments of one node: large, and read once. To
@@ -158,6 +156,16 @@ func (ev *Evaluator) eval(x ir.ExprID, at environment) (starlark.Value, error) {
 	}
 	c.once.Do(func() { c.v, c.err = ev.guarded(x, at) })
 	return c.v, c.err
+}
+
+// narrow drops the inner bindings that x does not read.
+func (ev *Evaluator) narrow(x ir.ExprID, at environment) environment {
+	at.frame = at.frame.Up(ev.levels.Of(x))
+	free := ev.loops.Free(x)
+	for at.loop != nil && !slices.Contains(free, at.loop.variable) {
+		at.loop = at.loop.outer
+	}
+	return at
 }
 
 // plainLiteral reports whether e makes a container that has no identity.
@@ -235,7 +243,7 @@ func (ev *Evaluator) compute(x ir.ExprID, at environment) (starlark.Value, error
 	case ir.OpFor:
 		return ev.loop(e, at)
 	case ir.OpOver:
-		return ev.over(e, at)
+		return ev.collect(e, at, ev.eval)
 	case ir.OpAt:
 		return ev.instance(e, at)
 	case ir.OpPick:

@@ -114,7 +114,8 @@ func (ev *Evaluator) each(e *ir.Expr, frame *ir.Frame) (starlark.Value, error) {
 	return b.value, nil
 }
 
-func (ev *Evaluator) over(e *ir.Expr, at environment) (starlark.Value, error) {
+// collect computes an OpOver from what instance gives for each binding.
+func (ev *Evaluator) collect(e *ir.Expr, at environment, instance func(ir.ExprID, environment) (starlark.Value, error)) (starlark.Value, error) {
 	x := ev.expand(ir.RepeatID(e.Ref), at.frame)
 	if !x.known {
 		return ops.Unknown(cty.DynamicPseudoType), x.err
@@ -125,7 +126,7 @@ func (ev *Evaluator) over(e *ir.Expr, at environment) (starlark.Value, error) {
 		op = ir.OpDict
 	}
 	for _, frame := range ev.Blur.shown(x) {
-		v, err := ev.eval(e.Args[0], environment{frame, at.loop})
+		v, err := instance(e.Args[0], environment{frame, at.loop})
 		if err != nil {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ const maxTemplateDepth = 1024
 
 // templateFuncs returns the functions for an expression inside depth templates.
 func (t *Table) templateFuncs(depth int) group {
-	renderer := func(first string, source func(d disk, arg string) (name, text string, err error)) function.Function {
+	renderer := func(fn, first string) function.Function {
 		return define(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
 			if err := refuseNull(args...); err != nil {
 				return cty.NilVal, err
@@ -28,7 +28,7 @@ func (t *Table) templateFuncs(depth int) group {
 			if t.opts.blind || !arg.IsKnown() || !vars.IsKnown() {
 				return cty.DynamicVal.WithMarks(argMarks, varMarks), nil
 			}
-			name, text, err := source(t.disk(argMarks), arg.AsString())
+			name, text, err := templateSource(t.disk(argMarks), fn, arg.AsString())
 			if err != nil {
 				return cty.NilVal, err
 			}
@@ -37,12 +37,37 @@ func (t *Table) templateFuncs(depth int) group {
 		}, asIs(str(first)), anything("vars"))
 	}
 	return group{
-		"templatefile": renderer("path", func(d disk, name string) (string, string, error) {
-			text, err := d.text(name)
-			return name, text, err
-		}),
-		"templatestring": renderer("template", func(_ disk, text string) (string, string, error) { return "template", text, nil }),
+		"templatefile":   renderer("templatefile", "path"),
+		"templatestring": renderer("templatestring", "template"),
 	}
+}
+
+func templateSource(d disk, fn, arg string) (name, text string, err error) {
+	if fn == "templatestring" {
+		return "template", arg, nil
+	}
+	text, err = d.text(arg)
+	return arg, text, err
+}
+
+// Template returns what fn, which is templatefile or templatestring, renders for its first argument.
+func (t *Table) Template(fn, arg string) (hclsyntax.Expression, error) {
+	name, text, err := templateSource(t.disk(nil), fn, arg)
+	if err != nil {
+		return nil, err
+	}
+	return parseTemplate(name, text)
+}
+
+func parseTemplate(name, text string) (hclsyntax.Expression, error) {
+	if err := hcltext.CheckTemplate(name, text); err != nil {
+		return nil, err
+	}
+	template, diags := hclsyntax.ParseTemplate([]byte(text), name, hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	return template, nil
 }
 
 var errTooDeep = limit.Error(fmt.Sprintf("templates are nested over the limit of %d levels", maxTemplateDepth))
@@ -54,7 +79,8 @@ func (t *Table) render(name, text string, vars cty.Value, depth int) (cty.Value,
 	if ty := vars.Type(); !ty.IsMapType() && !ty.IsObjectType() {
 		return cty.DynamicVal, function.NewArgErrorf(1, "a map or object is required")
 	}
-	if err := hcltext.CheckTemplate(name, text); err != nil {
+	template, err := parseTemplate(name, text)
+	if err != nil {
 		return cty.DynamicVal, err
 	}
 	var meter metered.Meter
@@ -63,10 +89,6 @@ func (t *Table) render(name, text string, vars cty.Value, depth int) (cty.Value,
 	ctx.Functions = group{}
 	for fn, f := range guarded(t.templateFuncs(depth)) {
 		ctx.Functions[fn], ctx.Functions["core::"+fn] = f, f
-	}
-	template, diags := hclsyntax.ParseTemplate([]byte(text), name, hcl.InitialPos)
-	if diags.HasErrors() {
-		return cty.DynamicVal, diags
 	}
 	for _, ref := range template.Variables() {
 		if _, ok := ctx.Variables[ref.RootName()]; !ok {

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/eval/metered"
 	"github.com/engine/engine/internal/limit"
 	"github.com/engine/engine/typecheck"
@@ -18,6 +19,8 @@ type run struct {
 	meter    metered.Meter
 	// size is that of all the blocks' arguments so far.
 	size limit.Size
+	// sketchWith is set if the run is for a sketch.
+	sketchWith *funcs.Table
 }
 
 func (r *run) value(s *Source, ctx *hcl.EvalContext) cty.Value {
@@ -69,7 +72,7 @@ func (r *run) blocks(b *Blocks, ctx *hcl.EvalContext) cty.Value {
 }
 
 func (r *run) dynamic(x *expansion, b *Block, ctx *hcl.EvalContext) {
-	over, marks := r.value(b.ForEach, ctx).Unmark()
+	over, marks := r.collection(b.ForEach, ctx).Unmark()
 	switch {
 	case over.IsNull() || !over.CanIterateElements() && over.Type() != cty.DynamicPseudoType:
 		what := over.Type().FriendlyName()
@@ -88,11 +91,8 @@ func (r *run) dynamic(x *expansion, b *Block, ctx *hcl.EvalContext) {
 			if r.meter.Err() != nil {
 				return
 			}
-			inner := ctx.NewChild()
-			inner.Variables = map[string]cty.Value{
-				b.Iterator: cty.ObjectVal(map[string]cty.Value{"key": key.WithMarks(marks), "value": value.WithMarks(marks)}),
-			}
-			r.block(x, b, inner, marks)
+			iterator := cty.ObjectVal(map[string]cty.Value{"key": key.WithMarks(marks), "value": value.WithMarks(marks)})
+			r.block(x, b, r.bind(ctx, b.Iterator, iterator), marks)
 		}
 	}
 }
@@ -100,7 +100,7 @@ func (r *run) dynamic(x *expansion, b *Block, ctx *hcl.EvalContext) {
 func (r *run) block(x *expansion, b *Block, ctx *hcl.EvalContext, marks cty.ValueMarks) {
 	fields := make(map[string]cty.Value, len(b.Attributes)+len(b.Blocks))
 	for name, source := range b.Attributes {
-		fields[name] = r.value(source, ctx)
+		fields[name] = r.copied(source, ctx)
 		r.meter.Record(r.size.Add(fields[name]), hcl.Range{})
 	}
 	for name, blocks := range b.Blocks {

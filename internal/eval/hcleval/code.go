@@ -46,6 +46,8 @@ type Source struct {
 	once   sync.Once
 	parsed hcl.Expression
 	diags  hcl.Diagnostics
+
+	sketched sketchForm
 }
 
 // Parse returns the syntax of s.

@@ -20,6 +20,7 @@ import (
 	"github.com/engine/engine/runtime/internal/report"
 	"github.com/engine/engine/runtime/internal/run"
 	"github.com/engine/engine/runtime/internal/selector"
+	"github.com/engine/engine/runtime/internal/sketches"
 	"github.com/engine/engine/runtime/internal/view"
 	"github.com/engine/engine/runtime/internal/walk"
 	"github.com/engine/engine/state"
@@ -164,6 +165,10 @@ func (d *decision) decideObject() (err error) {
 		err = d.action()
 	default:
 		return d.ephemeral()
+	}
+	if err == nil && d.step.Waits != nil && plan.Acts(d.step) {
+		args := sketches.Arguments{Node: d.in.Node, Frame: d.in.Frame, Block: d.in.Schema.Block, Config: d.config}
+		d.step.Sketches = sketches.OfStep(d.view.Evaluator(), d.decider.run.Program, args, d.step)
 	}
 	d.outcome.Value = d.step.After
 	d.outcome.Pending = d.step.Decision != plan.NoOp && d.step.Decision != plan.Skip

@@ -10,6 +10,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/run"
+	"github.com/engine/engine/runtime/internal/sketches"
 	"github.com/engine/engine/runtime/internal/walk"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
@@ -48,7 +49,9 @@ func Plan(r *run.Run, request Request) ([]plan.OutputChange, error) {
 				errs = append(errs, diag.From(err)...)
 				continue
 			}
-			changes = append(changes, change(out.Name, before.Value, v))
+			planned := change(out.Name, before.Value, v)
+			planned.Sketches = sketches.OfOutput(request.Walked.View.Evaluator(), r.Program, out, v)
+			changes = append(changes, planned)
 		}
 	}
 	markPending(r, request.Steps, changes)

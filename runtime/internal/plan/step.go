@@ -67,6 +67,8 @@ type Step struct {
 	Forces []typecheck.Path `json:"forces,omitempty"`
 	// Waits names, for each top-level argument with an unknown part, what it waits for.
 	Waits map[string][]stateref.Address `json:"waits,omitempty"`
+	// Sketches has the known parts of the unknown strings among the arguments.
+	Sketches []Sketch `json:"sketches,omitempty"`
 
 	CreateFirst bool `json:"create_first,omitempty"` // create before destroy
 	// Retain says that the object which a replacement leaves behind is forgotten.
@@ -95,6 +97,17 @@ func (s *Step) Dependencies() []stateref.Address { return slices.Clone(s.work.De
 
 // SlotOf returns the object that s works on.
 func SlotOf(s *Step) stateref.Slot { return stateref.Slot{Address: s.Address, Deposed: s.Deposed} }
+
+// A Sketch is what is known of a string that is not known yet. It is only for showing,
+// and holds no secret.
+type Sketch struct {
+	// Path leads to the string, or to the set of which it is an element.
+	Path typecheck.Path `json:"path,omitempty"`
+	// Parts are known, and a gap lies between each two.
+	Parts []string `json:"parts"`
+	// JSON says that the string is JSON, in which each gap is one value or lies within a string.
+	JSON bool `json:"json,omitempty"`
+}
 
 // A PendingCheck is a condition that the plan leaves for apply to decide.
 type PendingCheck struct {
