@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
@@ -32,7 +33,10 @@ func (ev *Evaluator) Sketch(x ir.ExprID, at *ir.Frame) (cty.Value, bool) {
 type sketcher struct {
 	ev      *Evaluator
 	cells   memo[cellKey, cell]
-	reached sync.Map // ir.ExprID to sketch.Traits
+	reals   memo[cellKey, cell]
+	prepare sync.Once
+	// reached holds the traits of each expression by its ID, plus one once they are known.
+	reached []atomic.Uint32
 }
 
 // A sketchedTurn is what an iteration holds while its loop is sketched.
@@ -47,8 +51,9 @@ func (s *sketcher) traits(x ir.ExprID) sketch.Traits {
 	if len(e.Args) == 0 && e.Op != ir.OpEachValue && e.Op != ir.OpHCL || e.Op == ir.OpRef {
 		return 0
 	}
-	if known, ok := s.reached.Load(x); ok {
-		return known.(sketch.Traits)
+	s.prepare.Do(func() { s.reached = make([]atomic.Uint32, len(s.ev.p.Exprs)+1) })
+	if known := s.reached[x].Load(); known != 0 {
+		return sketch.Traits(known - 1)
 	}
 	var traits sketch.Traits
 	switch {
@@ -64,7 +69,7 @@ func (s *sketcher) traits(x ir.ExprID) sketch.Traits {
 			traits |= s.traits(arg)
 		}
 	}
-	s.reached.Store(x, traits)
+	s.reached[x].Store(uint32(traits) + 1)
 	return traits
 }
 
@@ -172,7 +177,7 @@ func (s *sketcher) hcl(e *ir.Expr, drawn []starlark.Value, at environment) starl
 	sketches := make([]cty.Value, len(e.Args))
 	for i, arg := range e.Args {
 		var err error
-		values[i], err = ops.ToCty(s.value(arg, at))
+		values[i], err = ops.ToCty(s.real(arg, drawn[i], at))
 		sketches[i] = values[i]
 		if err == nil && drawn[i] != nil {
 			sketches[i], err = ops.ToCty(drawn[i])
@@ -186,6 +191,22 @@ func (s *sketcher) hcl(e *ir.Expr, drawn []starlark.Value, at environment) starl
 		return nil
 	}
 	return ops.FromCty(v)
+}
+
+// real returns the value of x, without what its sketch has found to rest on the order of a set.
+func (s *sketcher) real(x ir.ExprID, drawn starlark.Value, at environment) starlark.Value {
+	at = s.ev.narrow(x, at)
+	if drawn == nil || at.loop != nil || s.traits(x)&sketch.Iterates == 0 {
+		return s.value(x, at)
+	}
+	c := s.reals.at(cellKey{x, at.frame})
+	c.once.Do(func() {
+		c.v = ops.Unknown(cty.DynamicPseudoType)
+		if v, err := ops.ToCty(drawn); err == nil {
+			c.v = ops.FromCty(sketch.Real(v))
+		}
+	})
+	return c.v
 }
 
 func (s *sketcher) branch(e *ir.Expr, at environment) starlark.Value {

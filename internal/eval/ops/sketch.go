@@ -2,6 +2,7 @@ package ops
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
@@ -210,15 +211,34 @@ func filled(v starlark.Value) starlark.Value {
 
 // encodable puts [sketch.Whole] in the place of each unknown part of v.
 func encodable(v starlark.Value) starlark.Value {
-	whole := Whole(v)
-	if whole.Plain != nil {
-		return v
-	}
 	top, marks := Top(v)
-	if rebuilt, known := Rebuild(top, encodable); known {
+	if top == nil {
+		return Mark(starlark.String(sketch.Whole), marks)
+	}
+	if s, _ := textOf(top); sketch.HasGap(s) {
+		return Mark(starlark.String(withoutDoubtfulEscapes(s)), marks)
+	}
+	if rebuilt, isContainer := Rebuild(top, encodable); isContainer {
 		return Mark(share(rebuilt), marks)
 	}
-	return Mark(starlark.String(sketch.Whole), whole.Marks)
+	return v
+}
+
+// withoutDoubtfulEscapes puts gaps in the place of the characters that json.encode may write in
+// two ways. It writes "<" as it is, but only in a string of printable ASCII, which a gap may not be.
+func withoutDoubtfulEscapes(s string) string {
+	if strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > unicode.MaxASCII }) {
+		return s
+	}
+	var out strings.Builder
+	for _, r := range s {
+		if r == '<' || r == '>' || r == '&' || r == unicode.MaxASCII {
+			out.WriteString(sketch.Gap)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }
 
 func (c *Call) writeByFunction(fns *funcs.Table) starlark.Value {

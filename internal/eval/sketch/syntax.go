@@ -45,6 +45,7 @@ const (
 // two parts becomes a gap if it turns out unknown.
 func Rewrite(expr hclsyntax.Expression, fns *funcs.Table, replace metered.Replacer) (hclsyntax.Expression, Traits) {
 	r := rewriter{fns: fns, hooks: map[hclsyntax.Expression]hook{}}
+	r.guardLoops(expr)
 	r.copied(&expr)
 	return metered.Rewrite(expr, func(node hclsyntax.Expression) hclsyntax.Expression {
 		if h, ok := r.hooks[node]; ok {
@@ -118,7 +119,7 @@ func (r *rewriter) copied(expr *hclsyntax.Expression) {
 		r.copied(&node.FalseResult)
 		r.wrap(expr, then(Converted))
 	case *hclsyntax.SplatExpr:
-		r.iterated(&node.Source)
+		r.copied(&node.Source)
 	case *hclsyntax.ForExpr:
 		r.loop(node)
 	case *hclsyntax.TemplateExpr:
@@ -131,10 +132,19 @@ func (r *rewriter) copied(expr *hclsyntax.Expression) {
 	}
 }
 
-func (r *rewriter) iterated(collection *hclsyntax.Expression) {
-	r.traits |= Iterates
-	r.copied(collection)
-	r.wrap(collection, then(Ordered))
+// guardLoops keeps every loop and splat, copied or not, from going through a set whose order may change.
+func (r *rewriter) guardLoops(expr hclsyntax.Expression) {
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch node := node.(type) {
+		case *hclsyntax.ForExpr:
+			r.wrap(&node.CollExpr, then(Ordered))
+			r.traits |= Iterates
+		case *hclsyntax.SplatExpr:
+			r.wrap(&node.Source, then(Ordered))
+			r.traits |= Iterates
+		}
+		return nil
+	})
 }
 
 func (r *rewriter) template(node *hclsyntax.TemplateExpr) {
@@ -147,7 +157,7 @@ func (r *rewriter) template(node *hclsyntax.TemplateExpr) {
 
 // loop goes through the sketch of the collection, and so has to find the real value of each element.
 func (r *rewriter) loop(node *hclsyntax.ForExpr) {
-	r.iterated(&node.CollExpr)
+	r.copied(&node.CollExpr)
 	r.copied(&node.ValExpr)
 	rebind := func(body hclsyntax.Expression, turn *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		inner := turn.NewChild()

@@ -50,7 +50,9 @@ func Plan(r *run.Run, request Request) ([]plan.OutputChange, error) {
 				continue
 			}
 			planned := change(out.Name, before.Value, v)
-			planned.Sketches = sketches.OfOutput(request.Walked.View.Evaluator(), r.Program, out, v)
+			if found := sketches.OfOutput(request.Walked.View.Evaluator(), r.Program, out, v); found != nil {
+				planned.Sketches = &found
+			}
 			changes = append(changes, planned)
 		}
 	}

@@ -110,8 +110,9 @@ type OutputChange struct {
 	// Pending says that After comes from an object which is yet to be made. Even where it
 	// is known, it may name something that does not exist so far.
 	Pending bool `json:"pending,omitempty"`
-	// Sketches has the known parts of the unknown strings in After.
-	Sketches []Sketch `json:"sketches,omitempty"`
+	// Sketches has the known parts of the unknown strings in After, or is nil. It is a pointer
+	// so that programs can go on comparing this type.
+	Sketches *[]Sketch `json:"sketches,omitempty"`
 }
 
 // A CheckResult is what planning found for one instance of an [ir.Check] node. Its

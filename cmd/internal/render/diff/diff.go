@@ -26,7 +26,7 @@ const (
 // What stands for a value that cannot be shown.
 const (
 	Masked  = "(sensitive value)"
-	Unknown = "(known after apply)"
+	Unknown = value.Gap
 )
 
 // A Line is one line of a diff. Its texts may hold control characters.
@@ -188,7 +188,7 @@ func (d *differ) change(at spot, before, after *value.Value) {
 	case value.Equal(before, after):
 		at.note = sensitivityNote(before, after, at.note)
 		d.whole(at, Change, after)
-	case before.Kind == value.String && after.Kind == value.String && d.strings(at, before.Text, after.Text):
+	case before.Kind == value.String && after.Kind == value.String && d.strings(at, before, after):
 	default:
 		d.swap(at, before, after)
 	}

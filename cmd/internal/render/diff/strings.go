@@ -16,7 +16,7 @@ func multiline(s string) bool { return strings.Contains(strings.TrimSuffix(s, "\
 
 // strings writes the change between two texts that have a structure or several
 // lines, and reports whether they do.
-func (d *differ) strings(at spot, before, after string) bool {
+func (d *differ) strings(at spot, before, after *value.Value) bool {
 	format, old, now := documents(before, after)
 	if format != "" && !value.Equal(old, now) {
 		d.document(at, format, func(at spot) { d.change(at, old, now) })
@@ -25,28 +25,29 @@ func (d *differ) strings(at spot, before, after string) bool {
 	if format != "" {
 		at.note = "the same " + strings.ToUpper(format) + ", written differently"
 	}
-	if !multiline(before) && !multiline(after) {
+	if !multiline(before.Text) && !multiline(after.Text) {
 		if format != "" {
-			d.allude(&value.Value{Kind: value.String, Text: before}, &value.Value{Kind: value.String, Text: after})
+			d.allude(before, after)
 			d.leaf(at, Change, format+"(...)")
 		}
 		return format != ""
 	}
-	d.enclose(at, Change, "<<EOT", "EOT", func(in spot) { d.textLines(in, before, after) })
+	d.enclose(at, Change, "<<EOT", "EOT", func(in spot) { d.textLines(in, before.Text, after.Text) })
 	return true
 }
 
 // documents parses two texts of one format. Comments can carry meaning, so YAML
 // whose comments changed is left to be compared as text.
-func documents(before, after string) (format string, old, now *value.Value) {
-	old = value.ParseJSON(before)
-	now = value.ParseJSON(after)
+func documents(before, after *value.Value) (format string, old, now *value.Value) {
+	old = before.Document()
+	now = after.Document()
 	if old != nil && now != nil {
 		return "json", old, now
 	}
-	if multiline(before) && multiline(after) {
-		old, oldComments := value.ParseYAML(before)
-		now, nowComments := value.ParseYAML(after)
+	// A gap may hold line breaks or punctuation, on which the structure of YAML depends.
+	if multiline(before.Text) && multiline(after.Text) && after.Sketch == value.NoSketch {
+		old, oldComments := value.ParseYAML(before.Text)
+		now, nowComments := value.ParseYAML(after.Text)
 		if old != nil && now != nil && slices.Equal(oldComments, nowComments) {
 			return "yaml", old, now
 		}
@@ -61,12 +62,12 @@ func (d *differ) document(at spot, format string, write func(spot)) {
 	write(at)
 }
 
-func (d *differ) wholeText(at spot, op Op, s string) {
-	if parsed := value.ParseJSON(s); parsed != nil {
+func (d *differ) wholeText(at spot, op Op, v *value.Value) {
+	if parsed := v.Document(); parsed != nil {
 		d.document(at, "json", func(at spot) { d.whole(at, op, parsed) })
 		return
 	}
-	d.enclose(at, op, "<<EOT", "EOT", func(in spot) { d.verbatim(in, op, slices.Collect(strings.Lines(s))) })
+	d.enclose(at, op, "<<EOT", "EOT", func(in spot) { d.verbatim(in, op, slices.Collect(strings.Lines(v.Text))) })
 }
 
 func (d *differ) textLines(at spot, before, after string) {

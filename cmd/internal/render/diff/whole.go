@@ -21,7 +21,7 @@ func (d *differ) inline(v *value.Value) (string, bool) {
 	case value.Unknown:
 		return Unknown, true
 	case value.String:
-		if multiline(v.Text) || len(v.Text) > shortList && value.ParseJSON(v.Text) != nil {
+		if multiline(v.Text) || len(v.Text) > shortList && v.Document() != nil {
 			return "", false
 		}
 		return strconv.Quote(v.Text), true
@@ -62,7 +62,7 @@ func (d *differ) whole(at spot, op Op, v *value.Value) {
 			}
 		})
 	default:
-		d.wholeText(at, op, v.Text)
+		d.wholeText(at, op, v)
 	}
 }
 

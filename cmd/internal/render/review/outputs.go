@@ -20,6 +20,7 @@ func Outputs(p *runtime.PlanFile, showSensitive bool) []diff.Line {
 	for _, o := range changed {
 		label := text.Pad(o.Name, width) + " = "
 		before, after := OutputValues(o)
+		drawOutput(o.Sketches, before, after)
 		if o.Decision == runtime.Deferred || before == nil && after == nil {
 			lines = append(lines, diff.Line{Op: diff.Change, Text: label + "(known after a later plan)"})
 		} else {

@@ -131,6 +131,7 @@ func compareChange(s *runtime.Step, showSensitive bool) comparison {
 		head:    Item{Action: action, Name: nameOf(s), Notes: notes(s, before, after)},
 		options: diff.Options{ShowSensitive: showSensitive, Forces: s.Forces, Notes: waits(s), FoldBlanks: s.Decision == runtime.Replace},
 	}
+	drawArguments(s.Sketches, before, after, shadowed)
 	if shadowed.Keyed() {
 		for i, name := range shadowed.Keys {
 			c.head.Lines = append(c.head.Lines, diff.Named(name+" (argument) = ", nil, shadowed.Items[i], diff.Options{ShowSensitive: showSensitive})...)

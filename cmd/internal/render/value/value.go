@@ -33,6 +33,7 @@ type Value struct {
 	// Secret is set where the value is marked. Hidden is set there and wherever
 	// else showing the value would give a secret away; see [Conceal].
 	Secret, Hidden bool
+	Sketch         Sketch   // of a String
 	Text           string   // of a Bool, Number or String
 	Keys           []string // of a Map or Object, sorted
 	Items          []*Value // elements, or the value of each key
@@ -210,7 +211,7 @@ func Equal(a, b *Value) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Kind != Unknown && a.Sum() == b.Sum() && a.shape() == b.shape() && a.Text == b.Text &&
+	return a.Kind != Unknown && a.Sketch == NoSketch && b.Sketch == NoSketch && a.Sum() == b.Sum() && a.shape() == b.shape() && a.Text == b.Text &&
 		slices.Equal(a.Keys, b.Keys) && slices.EqualFunc(a.Items, b.Items, Equal)
 }
 
