@@ -95,7 +95,7 @@ func TestLivePageInChromium(t *testing.T) {
 }
 
 // keepScreenshots saves a wide and a narrow one, if ENGINE_TEST_SCREENSHOTS names a folder.
-func keepScreenshots(t *testing.T, tab *browser.Tab, name string) {
+func keepScreenshots(t testing.TB, tab *browser.Tab, name string) {
 	dir := os.Getenv("ENGINE_TEST_SCREENSHOTS")
 	if dir == "" {
 		return

@@ -19,7 +19,7 @@ import (
 )
 
 // newGate returns a URL that std.action.wait_for waits for until open is called.
-func newGate(t *testing.T) (url string, open func()) {
+func newGate(t testing.TB) (url string, open func()) {
 	var opened atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if !opened.Load() {
@@ -43,7 +43,7 @@ type watchedRun struct {
 
 var pageURL = regexp.MustCompile(`Watch this run at (\S+)\n`)
 
-func startWatched(t *testing.T, dir string, args ...string) *watchedRun {
+func startWatched(t testing.TB, dir string, args ...string) *watchedRun {
 	t.Helper()
 	stderr, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
 	if err != nil {
@@ -71,7 +71,7 @@ func startWatched(t *testing.T, dir string, args ...string) *watchedRun {
 	return run
 }
 
-func (r *watchedRun) wantStatus(t *testing.T, want int) {
+func (r *watchedRun) wantStatus(t testing.TB, want int) {
 	t.Helper()
 	if err := r.Wait(); r.ProcessState.ExitCode() != want {
 		t.Fatalf("%v, want exit status %d\n%s", err, want, &r.stdout)

@@ -3,6 +3,7 @@
 // The graph is drawn in columns: each vertex lies to the right of all it needs.
 const BOX_HEIGHT = 38, SPACING = 10, GAP = 48, MARGIN = 16, CHARACTER = 7.3;
 const LONGEST_LABEL = 40, TALLEST_COLUMN = 24, MOST_EDGES = 4000, MOST_LANES = 4000;
+const MOST_COLUMNS = 200, TALLEST_BAND = 3;
 // captionRoom is how many characters a box leaves free beside its caption.
 let captionRoom = 0;
 
@@ -34,6 +35,12 @@ function columnsOf(vertices) {
   for (const entry of ranked.values()) if (!entry.placed && entry.waits === 0) place(entry);
   for (const entry of ranked.values()) if (!entry.placed) place(entry);
   return columns.filter(Boolean).map(column => column.sort((a, b) => a.id - b.id));
+}
+
+// bandsOf makes a deep graph shallow by merging neighbouring columns: a chain of 10,000 becomes 200 bands of 50.
+function bandsOf(ranks) {
+  const each = Math.ceil(ranks.length / MOST_COLUMNS);
+  return Array.from({ length: Math.ceil(ranks.length / each) }, (_, i) => ranks.slice(i * each, (i + 1) * each).flat());
 }
 
 // boxesOf makes a tall column short by drawing like vertices as one box: first the
@@ -75,7 +82,7 @@ function link(columns) {
   let lanes = 0;
   for (const box of columns.flat()) {
     for (const source of new Set(box.members.flatMap(v => v.needs).map(id => boxOf.get(id)))) {
-      if (!source || source === box) continue;
+      if (!source || source.index === box.index) continue;
       const skipped = box.index - source.index - 1;
       for (; source.lanes.length < skipped && lanes < MOST_LANES; lanes++) {
         const lane = { lane: true, source, links: new Set([source.lanes.at(-1) ?? source]), edges: [] };
@@ -160,9 +167,12 @@ function drawBox(svg, box, pick) {
 // drawGraph draws the vertices, those outside matches faintly, and returns its size and boxes.
 // With few enough edges and apart set, every match gets a box of its own.
 function drawGraph(svg, vertices, matches, apart, pick) {
-  const ranks = columnsOf(vertices);
-  let columns;
-  for (const tallest of [apart ? Infinity : TALLEST_COLUMN, TALLEST_COLUMN, 1]) {
+  let ranks = columnsOf(vertices), heights = [apart ? Infinity : TALLEST_COLUMN, TALLEST_COLUMN, 1], columns;
+  if (!apart && ranks.length > MOST_COLUMNS) {
+    ranks = bandsOf(ranks);
+    heights = [TALLEST_BAND, 1];
+  }
+  for (const tallest of heights) {
     columns = ranks.map(column => boxesOf(column, matches, column.some(v => matches.has(v.id)) ? tallest : Math.min(tallest, TALLEST_COLUMN)));
     link(columns);
     if (columns.flat().reduce((sum, box) => sum + (box.lane ? 0 : box.links.size), 0) <= MOST_EDGES) break;

@@ -7,6 +7,8 @@ const vertices = [], users = [], cards = [];
 
 const actions = new Set();
 let picked = null, drawing, zoom;
+// matching holds the cards that pass. Only the first "listed" of them are laid out, and "more" adds pageSize.
+let matching = [], listed = Infinity, pageSize = Infinity;
 
 // around adds the direct neighbours of ids, looking through joins.
 function around(ids) {
@@ -43,23 +45,30 @@ function clear() {
   byId("filter").value = "";
 }
 
+function list(count) {
+  listed = count;
+  const shown = new Set(matching.slice(0, listed));
+  for (const card of cards) card.element.hidden = !shown.has(card);
+  for (const section of document.querySelectorAll("section")) section.hidden = !section.querySelector("details:not([hidden])");
+  const rest = matching.length - shown.size;
+  byId("showing").textContent = rest ? `Showing the first ${shown.size} of ${matching.length}` : `Showing ${shown.size} of ${cards.length}`;
+  byId("more").hidden = !rest;
+}
+
 function update() {
   const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
   const passes = (id, action, text) =>
     (!picked || picked.has(id)) && (!actions.size || actions.has(action)) && words.every(word => text.includes(word));
   const narrowed = Boolean(picked || actions.size || words.length);
-  const shown = new Set(cards.filter(card => passes(card.vertex, card.action, card.text)));
-  for (const card of cards) {
-    card.element.hidden = !shown.has(card);
-    card.element.open = shown.has(card) && shown.size <= OPEN_UP_TO;
-  }
-  for (const section of document.querySelectorAll("section")) section.hidden = !section.querySelector("details:not([hidden])");
+  matching = cards.filter(card => passes(card.vertex, card.action, card.text));
+  const opened = new Set(matching.length <= OPEN_UP_TO ? matching : []);
+  for (const card of cards) card.element.open = opened.has(card);
+  list(pageSize);
   for (const chip of byId("chips").children) chip.setAttribute("aria-pressed", actions.has(chip.dataset.action));
-  byId("showing").textContent = `Showing ${shown.size} of ${cards.length}`;
   byId("clear").hidden = !narrowed;
 
   const matches = new Set(vertices.filter(v => v.kind !== "join" && passes(v.id, v.action, v.name.toLowerCase())).map(v => v.id));
-  for (const card of shown) if (card.vertex >= 0) matches.add(card.vertex);
+  for (const card of matching) if (card.vertex >= 0) matches.add(card.vertex);
   const apart = Boolean(picked) && picked.size <= APART_UP_TO;
   drawing = drawGraph(byId("graph"), narrowed ? around(matches) : vertices, matches, apart, pick);
   setZoom(Math.max(fitting(), SMALLEST_FIRST_ZOOM));
@@ -99,6 +108,7 @@ const openAll = open => () => cards.forEach(card => { card.element.open = open; 
 const clicks = {
   "expand": openAll(true),
   "collapse": openAll(false),
+  "more": () => list(listed + pageSize),
   "clear": () => { clear(); update(); },
   "zoom-in": () => setZoom(zoom * 1.25),
   "zoom-out": () => setZoom(zoom / 1.25),

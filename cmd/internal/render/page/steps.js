@@ -7,6 +7,8 @@ const STATES = ["done", "failed", "running", "partial", "unknown", "deferred", "
 const URGENCY = ["failed", "unknown", "running", "partial", "waiting", "skipped", "deferred", "done", "replanned"];
 const FINDINGS = ["move", "drifted", "gone"];
 captionRoom = 13;
+// The page is laid out again at each report, which thousands of cards would make slow.
+pageSize = 200;
 
 // steps holds the last report about each vertex that has a state.
 const steps = new Map(), cardOf = new Map(), entries = new Map();
@@ -147,16 +149,31 @@ function paintTotals() {
   }
 }
 
-const paintGraph = () => drawing.boxes.forEach(paintBox);
+// The graph keeps a failed or running step in view, until the reader takes over.
+let following = true;
+for (const type of ["pointerdown", "wheel", "keydown"]) byId("map").addEventListener(type, () => { following = false; }, { passive: true });
+
+function follow() {
+  const canvas = byId("canvas");
+  const inState = state => drawing.boxes.filter(box => box.element.dataset.state === state);
+  const boxes = [inState("failed"), inState("running")].find(some => some.length);
+  const inView = box => box.x * zoom >= canvas.scrollLeft && (box.x + box.width) * zoom <= canvas.scrollLeft + canvas.clientWidth;
+  if (boxes && !boxes.some(inView)) canvas.scrollLeft = (boxes[0].x + boxes[0].width / 2) * zoom - canvas.clientWidth / 2;
+}
+
+function paintGraph() {
+  drawing.boxes.forEach(paintBox);
+  if (following) follow();
+}
 document.addEventListener("drawn", paintGraph);
 
 // paintSteps shows the steps that have changed, and moves on the time of those that run.
 function paintSteps(changed) {
   for (const step of changed) paintCard(step);
   for (const step of steps.values()) if (step.state === "running") paintCard(step);
-  paintGraph();
   paintActivity();
   paintTotals();
+  paintGraph();
 }
 
 function findCards() {
