@@ -92,6 +92,19 @@ func TestLivePageInChromium(t *testing.T) {
 	tab.Want(headlineSeen, "Connection lost")
 	tab.Want(totalsSeen, "32 done,3 unknown")
 	keepScreenshots(t, tab, "killed")
+
+	// A later round reaches the page even if the run ends right after it.
+	dir, open := twoProjects(t)
+	run = startWatched(t, dir, "apply", "-all", "-auto-approve")
+	tab.Open(run.url)
+	tab.Want(totalsSeen, "1 running,1 deferred,2 waiting")
+	open()
+	run.wantStatus(t, 0)
+	tab.Want(headlineSeen, "Apply complete")
+	tab.Want(totalsSeen, "4 done")
+	tab.Want(onCard(`first: std_file.named["key"]`, ".badge")+`.startsWith("done")`, "true")
+	tab.Want(`[...document.querySelectorAll("#facts dt")].map(label => label.textContent)`, "Elapsed,Plan,Round 2 of first,first,second")
+	keepScreenshots(t, tab, "rounds")
 }
 
 // keepScreenshots saves a wide and a narrow one, if ENGINE_TEST_SCREENSHOTS names a folder.

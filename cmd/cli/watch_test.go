@@ -169,9 +169,9 @@ std.resource.file("after", path="after", content="", depends_on=[bad])
 	}
 }
 
-func TestWatchingRoundsOfSeveralProjects(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
+// twoProjects makes a folder whose first project waits for a gate, and then needs a second round.
+func twoProjects(t *testing.T) (dir string, open func()) {
+	dir = t.TempDir()
 	gate, open := newGate(t)
 	for name, program := range map[string]string{
 		"first": gateStep(gate) + `
@@ -186,12 +186,47 @@ output("name", name.output)
 		}
 		writeFile(t, filepath.Join(dir, name, "main.star"), program)
 	}
+	return dir, open
+}
+
+func TestWatchingRoundsOfSeveralProjects(t *testing.T) {
+	t.Parallel()
+	dir, open := twoProjects(t)
 	run := startWatched(t, dir, "apply", "-all", "-auto-approve")
 	page := readPage(t, run.url)
 	page.until(t, "Applying", "first: action.std_wait_for.gate running", "first: std_file.named deferred", "second: std_file.copy waiting")
 	open()
 	page.until(t, "Apply complete", "first: std_file.named replanned", `first: std_file.named["key"] done`, "second: std_file.copy done")
 	run.wantStatus(t, 0)
+
+	// The run needs no browser.
+	if out := engine(t, dir, "destroy", "-ui", "-all", "-auto-approve"); !pageURL.MatchString(out) {
+		t.Errorf("no URL in:\n%s", out)
+	}
+}
+
+func TestWatchingAReplacementAndAFailingCondition(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	const file = `
+path = input("path")
+file = std.resource.file("file", path=path, content="", lifecycle=dict(create_before_destroy=True))
+`
+	writeFile(t, filepath.Join(dir, "main.star"), file+`std.resource.value("user", input=file.path)`)
+	engine(t, dir, "apply", "-auto-approve", "-var", "path=old")
+
+	// The old file stays until its user has changed, and that waits for the gate.
+	gate, open := newGate(t)
+	writeFile(t, filepath.Join(dir, "main.star"), gateStep(gate)+file+`
+user = std.resource.value("user", input=file.path, depends_on=[gate])
+require(user.output == "other", "it is not the other")
+`)
+	run := startWatched(t, dir, "apply", "-auto-approve", "-keep-going", "-var", "path=new")
+	page := readPage(t, run.url)
+	page.until(t, "Applying", "std_file.file partial")
+	open()
+	page.until(t, "Apply failed", "std_file.file done", "std_value.user done", "check at main.star:7:8 failed")
+	run.wantStatus(t, 1)
 }
 
 func TestWatchingAnInterruptedRun(t *testing.T) {

@@ -51,6 +51,7 @@ function paintFacts() {
 function paint(changed) {
   const { status, headline, explanation } = clock.lost ? LOST : run;
   document.body.dataset.status = status;
+  document.body.classList.toggle("ended", Boolean(run.ended));
   document.title = subject ? `${headline} · ${subject}` : headline;
   setText(document.querySelector("h1"), headline);
   setText(byId("explanation"), explanation ?? "");

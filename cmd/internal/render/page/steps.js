@@ -166,6 +166,7 @@ function paintGraph() {
   if (following) follow();
 }
 document.addEventListener("drawn", paintGraph);
+addEventListener("resize", paintGraph);
 
 // paintSteps shows the steps that have changed, and moves on the time of those that run.
 function paintSteps(changed) {
