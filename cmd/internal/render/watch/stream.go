@@ -52,6 +52,9 @@ func (b *Board) read(at *cursor) news {
 // left. It holds no lock while it writes. Once hurry is closed, it makes no more pauses.
 func stream(ctx context.Context, w http.ResponseWriter, board *Board, hurry <-chan struct{}) error {
 	w.Header().Set("Content-Type", "text/event-stream")
+	// A chunked body that the engine's exit cuts off is an error, at which a busy browser may
+	// drop what it has yet to read. Without chunks, the body simply ends with its connection.
+	w.Header().Set("Transfer-Encoding", "identity")
 	var at cursor
 	for {
 		n := board.read(&at)
