@@ -154,6 +154,7 @@ let following = true;
 for (const type of ["pointerdown", "wheel", "keydown"]) byId("map").addEventListener(type, () => { following = false; }, { passive: true });
 
 function follow() {
+  if (!following) return;
   const canvas = byId("canvas");
   const inState = state => drawing.boxes.filter(box => box.element.dataset.state === state);
   const boxes = [inState("failed"), inState("running")].find(some => some.length);
@@ -163,10 +164,10 @@ function follow() {
 
 function paintGraph() {
   drawing.boxes.forEach(paintBox);
-  if (following) follow();
+  follow();
 }
 document.addEventListener("drawn", paintGraph);
-addEventListener("resize", paintGraph);
+addEventListener("resize", follow);
 
 // paintSteps shows the steps that have changed, and moves on the time of those that run.
 function paintSteps(changed) {
