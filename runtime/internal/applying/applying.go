@@ -63,6 +63,9 @@ func Apply(ctx context.Context, r *run.Run, request Request) (*Result, error) {
 	err = sched.Recover(func() (err error) {
 		complete := execute(r, request, ready)
 		stored, err = storeOutputs(r, request.Plan, ready, complete)
+		if complete && err == nil {
+			stored = storeRipples(ready.operator, stored)
+		}
 		return err
 	})
 
@@ -126,10 +129,12 @@ func prepare(r *run.Run, request Request) (*prepared, error) {
 			return nil, err
 		}
 	}
-	return &prepared{order: operations, operator: &operator{
+	op := &operator{
 		run: r, planID: file.ID, steps: file.Steps, snap: snap, serial: serial, admitted: admitted,
 		prior: r.Views.Prior(snap, view.AsStored).View(), values: values, progress: progress, journal: journal, guard: guard,
-	}}, nil
+	}
+	op.ripples = watchRipples(op)
+	return &prepared{order: operations, operator: op}, nil
 }
 
 // warm starts the providers that have work to do.

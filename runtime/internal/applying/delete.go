@@ -42,6 +42,7 @@ func (op *operator) delete(i int) error {
 	if err != nil {
 		return err
 	}
+	op.ripples.Before(i, in, in.Via(client), step.Before)
 	ctx, cancel := in.Deadline(op.run.Context)
 	defer cancel()
 	commands, err := provision.BeforeDelete(op.run, op.prior, in, old, step.Before)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/engine/engine/internal/owed"
 	"github.com/engine/engine/runtime/internal/object"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/run"
@@ -30,12 +29,12 @@ type journal struct {
 
 	mu   sync.Mutex
 	lost error // the backend's first failure
-	// debtors holds the objects with debts, as this apply has last recorded them.
-	debtors map[stateref.Address]*state.Object
+	// latest holds the current objects that this apply has recorded, and nil where it has removed one.
+	latest map[stateref.Address]*state.Object
 }
 
 func newJournal(r *run.Run, writer *state.Writer, opening state.Record) *journal {
-	j := &journal{run: r, writer: writer, debtors: map[stateref.Address]*state.Object{}}
+	j := &journal{run: r, writer: writer, latest: map[stateref.Address]*state.Object{}}
 	j.begin = sync.OnceValue(func() error { return j.written(writer.Append(opening)) })
 	return j
 }
@@ -54,26 +53,34 @@ func (j *journal) written(err error) error {
 // record makes a record durable. It is handed over even if the backend has failed, for
 // the recovery file.
 func (j *journal) record(record state.Record) error {
-	j.noteDebtors(record)
+	j.note(record)
 	begun := j.begin()
 	return cmp.Or(begun, j.written(j.writer.Append(record)))
 }
 
-func (j *journal) noteDebtors(record state.Record) {
+func (j *journal) note(record state.Record) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, p := range record.Puts {
-		if p.Deposed == "" && p.Object != nil && len(owed.In(p.Object.Triggers)) > 0 {
-			j.debtors[p.Address] = p.Object
+		if p.Deposed == "" {
+			j.latest[p.Address] = p.Object
 		}
 	}
 }
 
-// debtor returns the object at addr, which has debts. opened is the state before the first step.
+// debtor returns the object at addr, which has debts.
 func (j *journal) debtor(addr stateref.Address, opened *state.Snapshot) *state.Object {
+	return j.current(addr, opened)
+}
+
+// current returns the object at addr as state has it by now. opened is the state before the first step.
+func (j *journal) current(addr stateref.Address, opened *state.Snapshot) *state.Object {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return cmp.Or(j.debtors[addr], opened.Object(addr, ""))
+	if o, recorded := j.latest[addr]; recorded {
+		return o
+	}
+	return opened.Object(addr, "")
 }
 
 // conclude is record for the last write of a step that succeeded. Its worker goes on

@@ -11,6 +11,7 @@ import (
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/provision"
+	"github.com/engine/engine/runtime/internal/ripple"
 	"github.com/engine/engine/runtime/internal/run"
 	"github.com/engine/engine/runtime/internal/trigger"
 	"github.com/engine/engine/runtime/internal/view"
@@ -34,6 +35,7 @@ type operator struct {
 	progress *progress
 	journal  *journal
 	guard    *enforce.Guard
+	ripples  *ripple.Watch
 }
 
 // operations returns the work of each vertex of o. A join has none.

@@ -74,6 +74,7 @@ func (op *operator) write(i int) error {
 		return err
 	}
 	w.base.Triggers = owed.With(w.base.Triggers, work.Debts)
+	op.ripples.Before(i, in, w.final.remote, w.step.Before, w.final.config)
 	if err := w.replanAndAnnounce(); err != nil {
 		return err
 	}

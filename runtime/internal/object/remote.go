@@ -26,6 +26,9 @@ type Remote struct {
 // Via pairs the instance with a client of its provider.
 func (in *Instance) Via(client *provider.Client) Remote { return Remote{in, client} }
 
+// QuietlyFor returns a way to another instance of the same provider, which drops warnings.
+func (r Remote) QuietlyFor(in *Instance) Remote { return in.Via(r.client.Quiet()) }
+
 // A Meta gives the provider_meta value of an instance, or cty.NilVal. It is a function
 // because only some calls need it, and computing it may read other objects.
 type Meta func(*Instance) (cty.Value, error)

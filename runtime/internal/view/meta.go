@@ -15,15 +15,15 @@ import (
 // Meta returns the provider_meta value of in, or cty.NilVal. It is an [object.Meta].
 func (v *View) Meta(in *object.Instance) (cty.Value, error) {
 	if in.ID == 0 {
-		return v.maker.storedMeta(in)
+		return v.maker.StoredMeta(in)
 	}
 	return v.metaOf(in, in.Node.Meta, in.Frame)
 }
 
-// storedMeta returns the provider_meta for an object that is known from state, such as
+// StoredMeta returns the provider_meta for an object that is known from state, such as
 // one to delete. It reads no other object, since that may be gone by now. Terraform allows
 // only constants there, and here whatever depends on an object is null.
-func (m *Maker) storedMeta(in *object.Instance) (cty.Value, error) {
+func (m *Maker) StoredMeta(in *object.Instance) (cty.Value, error) {
 	n := m.Index.WithMeta(in.Address(), in.Provider.Decl.Library.Source)
 	if n == nil {
 		return cty.NilVal, nil
@@ -39,7 +39,7 @@ func (m *Maker) storedMeta(in *object.Instance) (cty.Value, error) {
 // Meta is [View.Meta] for an instance that may have been found in another view.
 func (p *Prior) Meta(in *object.Instance) (cty.Value, error) {
 	if in.ID == 0 {
-		return p.maker.storedMeta(in)
+		return p.maker.StoredMeta(in)
 	}
 	return p.view.metaByAddress(in, in.Node)
 }

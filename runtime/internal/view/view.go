@@ -59,7 +59,7 @@ type Maker struct {
 	Log       *report.Log
 
 	once    sync.Once
-	forMeta *View // see storedMeta
+	forMeta *View // see StoredMeta
 }
 
 // A View is safe for concurrent use, if its source is.

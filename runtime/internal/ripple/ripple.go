@@ -1,0 +1,241 @@
+// Package ripple finds what the changes of an apply did to other objects than their own.
+//
+// Attaching a policy to a role also changes the role's list of policies. Unless the role is read
+// again, the next plan takes that for drift. So an object that a change names, as the attachment
+// names the role, is read again when the apply ends.
+//
+// What is stored then is hidden from every later search for drift, so it must be the apply's own
+// doing. An object stays as state has it, with all of its differences, if
+//
+//   - it had drifted before the first change that names it, which takes one more read;
+//   - it differs in a way that those changes do not explain (see [explained]); or
+//   - it cannot be read, or is not found, as a new object often is not.
+//
+// None of that is an error. The next plan reads the object anyway, and reports what it finds.
+package ripple
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/engine/engine/runtime/internal/object"
+	"github.com/engine/engine/runtime/internal/plan"
+	"github.com/engine/engine/runtime/internal/run"
+	"github.com/engine/engine/runtime/internal/sched"
+	"github.com/engine/engine/state"
+	"github.com/engine/engine/stateref"
+)
+
+// An Apply is what a [Watch] needs to know of one. Its functions take the position of a step.
+type Apply struct {
+	Plan *plan.File
+	// Covers reports whether the apply may store anything at an address.
+	Covers func(stateref.Address) bool
+	// Stored returns the current object at an address, as state has it by now.
+	Stored func(stateref.Address) *state.Object
+	// Value returns what a step has made, or cty.NilVal.
+	Value func(step int) cty.Value
+	// Config returns the final arguments of a step.
+	Config func(step int) (cty.Value, error)
+}
+
+// A Ripple is an object that the changes of others have altered.
+type Ripple struct {
+	Step   int
+	Value  cty.Value
+	Object *state.Object
+}
+
+// A Watch follows one apply.
+type Watch struct {
+	run   *run.Run
+	apply Apply
+	// unchanged finds the steps without a change by the names of their objects.
+	unchanged func() map[name][]int
+	// baselines has one for each step.
+	baselines []baseline
+
+	mu sync.Mutex
+	// mentions holds the changes that have used each name.
+	mentions map[name][]change
+}
+
+// A change is a step that writes or deletes, and the way to its provider.
+type change struct {
+	step   int
+	remote object.Remote
+}
+
+// A baseline says whether an unchanged object was still as state has it before any change named it.
+type baseline struct {
+	once  sync.Once
+	holds bool
+}
+
+// NewWatch returns a watch over an apply that has yet to make its first change.
+func NewWatch(r *run.Run, apply Apply) *Watch {
+	w := &Watch{run: r, apply: apply, baselines: make([]baseline, len(apply.Plan.Steps)), mentions: map[name][]change{}}
+	w.unchanged = sync.OnceValue(func() map[name][]int {
+		byName := map[name][]int{}
+		for i, step := range apply.Plan.Steps {
+			if step.Decision != plan.NoOp {
+				continue
+			}
+			for n := range w.namesOf(i) {
+				byName[n] = append(byName[n], i)
+			}
+		}
+		return byName
+	})
+	return w
+}
+
+// namesOf returns what others may call the object of step i, or nothing if it is not to be read again.
+func (w *Watch) namesOf(i int) names {
+	step := w.apply.Plan.Steps[i]
+	if step.Address.Kind != stateref.Resource || step.Node == 0 || step.Deposed != "" || !w.apply.Covers(step.Address) {
+		return nil
+	}
+	return ownNames(step.Binding, w.apply.Value(i))
+}
+
+// Before is told that step i is about to change in through remote. versions are the old
+// value of the object and its new arguments. It is safe for concurrent use.
+func (w *Watch) Before(i int, in *object.Instance, remote object.Remote, versions ...cty.Value) {
+	if w.apply.Plan.Options.Refresh == plan.RefreshNone {
+		return
+	}
+	c := change{i, remote}
+	for n := range usedNames(in.Schema.Block, in.Binding(), versions) {
+		w.mu.Lock()
+		w.mentions[n] = append(w.mentions[n], c)
+		w.mu.Unlock()
+		for _, named := range w.unchanged()[n] {
+			w.takeBaseline(named, c)
+		}
+	}
+}
+
+// takeBaseline reads the object of step i, if c is the first change that may alter it.
+func (w *Watch) takeBaseline(i int, c change) {
+	if !w.mayAlter(c, i) {
+		return
+	}
+	b := &w.baselines[i]
+	b.once.Do(func() {
+		now := w.read(i, c)
+		b.holds = now != nil && !now.Drifted
+	})
+}
+
+// mayAlter reports whether c, which names the object of step i, can have an effect on it.
+func (w *Watch) mayAlter(c change, i int) bool {
+	by, step := w.apply.Plan.Steps[c.step], w.apply.Plan.Steps[i]
+	if by.Address == step.Address {
+		return false
+	}
+	in, err := w.run.Instances.Stored(plan.SlotOf(step), step.Binding)
+	if err != nil {
+		return false
+	}
+	if by.Binding.Type == step.Binding.Type {
+		return listsOthers(in.Schema.Block)
+	}
+	return hasOpenPart(in.Schema.Block)
+}
+
+// Collect reads all at once the objects that changes have named, and returns those that they
+// altered. It is called when every step is done. An interrupt makes it return fewer.
+func (w *Watch) Collect() []Ripple {
+	if len(w.mentions) == 0 {
+		return nil
+	}
+	steps := w.apply.Plan.Steps
+	found := make([]Ripple, len(steps))
+	for i, step := range steps {
+		if step.Decision == plan.NoOp && !w.baselines[i].holds {
+			continue
+		}
+		causes := w.causes(i)
+		if len(causes) == 0 {
+			continue
+		}
+		task := &sched.Task{}
+		task.Limit(w.run.Providers.Bound(step.Binding).Limits()...)
+		w.run.Scheduler.Add(task, func() error {
+			found[i] = w.rippleOf(i, causes)
+			return nil
+		})
+	}
+	w.run.Scheduler.Run()
+	return slices.DeleteFunc(found, func(r Ripple) bool { return r.Object == nil })
+}
+
+// causes returns the changes that may have altered the object of step i.
+func (w *Watch) causes(i int) (causes []change) {
+	for n := range w.namesOf(i) {
+		for _, c := range w.mentions[n] {
+			if w.mayAlter(c, i) {
+				causes = append(causes, c)
+			}
+		}
+	}
+	return causes
+}
+
+// rippleOf returns the zero Ripple if the object of step i is to stay as state has it.
+func (w *Watch) rippleOf(i int, causes []change) Ripple {
+	now := w.read(i, causes[0])
+	if now == nil || !now.Drifted {
+		return Ripple{}
+	}
+	config, err := w.apply.Config(i)
+	if err != nil {
+		return Ripple{}
+	}
+	known := texts{}
+	for _, c := range causes {
+		known.add(w.apply.Plan.Steps[c.step].Before)
+		known.add(w.apply.Value(c.step))
+	}
+	if !explained(now.in.Schema.Block, config, now.Stored, now.Value, known) {
+		return Ripple{}
+	}
+	// No argument differs, so all that state says of how the object was made still holds.
+	stored, err := now.in.Encode(*now.old, now.Value, now.Object)
+	if err != nil {
+		return Ripple{}
+	}
+	return Ripple{Step: i, Value: now.Value, Object: stored}
+}
+
+// A reading is an object as it is now, beside what state has.
+type reading struct {
+	*object.Loaded
+	in  *object.Instance
+	old *state.Object
+}
+
+// read asks the provider of c about the object of step i. It returns nil if that fails or finds nothing.
+func (w *Watch) read(i int, c change) *reading {
+	step := w.apply.Plan.Steps[i]
+	old := w.apply.Stored(step.Address)
+	if old == nil {
+		return nil
+	}
+	in, err := w.run.Instances.Stored(plan.SlotOf(step), step.Binding)
+	if err != nil {
+		return nil
+	}
+	var now *object.Loaded
+	err = sched.Recover(func() (err error) {
+		now, err = c.remote.QuietlyFor(in).Refresh(old, w.run.Views.StoredMeta)
+		return err
+	})
+	if err != nil || now.Gone {
+		return nil
+	}
+	return &reading{now, in, old}
+}
