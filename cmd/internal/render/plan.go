@@ -16,7 +16,7 @@ import (
 func Plan(w io.Writer, plan *runtime.PlanFile, style Style) error {
 	p := newPrinter(w, style)
 	p.heading(text.Plain, "Stack: "+plan.Stack)
-	drift := review.AllDrift(plan, style.Detail, style.ShowSensitive)
+	drift, otherDrift := review.RelevantDrift(plan, style.Detail, style.ShowSensitive)
 	p.drift(drift, style)
 	opened := len(drift) == 0
 	open := func() {
@@ -42,6 +42,10 @@ func Plan(w io.Writer, plan *runtime.PlanFile, style Style) error {
 		p.recap("To be destroyed:", plan, runtime.Destroy)
 	}
 	p.interrupted(review.PlanInterruptions(plan), style)
+	if otherDrift != "" {
+		p.paragraph()
+		p.say(text.Purple, otherDrift)
+	}
 	if caveats := review.Caveats(plan); len(caveats) > 0 {
 		p.paragraph()
 		for _, caveat := range caveats {

@@ -61,7 +61,7 @@ func (d *document) add(part review.Part, prefix string) {
 		d.moves.addLine("move " + prefix + m.From.String() + " -> " + m.To.String())
 	}
 	d.addOutputs(plan, prefix)
-	drift := review.AllDrift(plan, d.Detail, d.ShowSensitive)
+	drift, otherDrift := review.RelevantDrift(plan, d.Detail, d.ShowSensitive)
 	for _, f := range drift {
 		d.drift.add(d.foldEntry(f, prefix))
 	}
@@ -70,6 +70,9 @@ func (d *document) add(part review.Part, prefix string) {
 	}
 	for _, interruption := range review.PlanInterruptions(plan) {
 		d.notices.addProse(prefix + strings.Join(interruption.Explain(d.ScopeOf(part.Project)), "\n"))
+	}
+	if otherDrift != "" {
+		d.notices.addProse(prefix + otherDrift)
 	}
 	for _, caveat := range review.Caveats(plan) {
 		d.notices.addProse(prefix + caveat)
