@@ -87,6 +87,10 @@ type Object struct {
 	// Applied is a digest of the arguments, provider package and provider config
 	// that the object last agreed with.
 	Applied string `json:"applied,omitempty"`
+	// Unrippled is set if the attributes have changed only through changes of other objects, as
+	// a role's do when a policy is attached. It is a digest of what they were before, and like
+	// Applied is never shown. An engine that drops it only rebases fewer plans.
+	Unrippled string `json:"unrippled,omitempty"`
 	// OnDestroy is kept here, so that it outlives the declaration.
 	OnDestroy []Provisioner `json:"on_destroy,omitempty"`
 }

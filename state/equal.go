@@ -35,6 +35,7 @@ func (o *Object) Equal(other *Object) bool {
 		o.Change == other.Change &&
 		maps.Equal(o.Triggers, other.Triggers) &&
 		o.Applied == other.Applied &&
+		o.Unrippled == other.Unrippled &&
 		slices.EqualFunc(o.OnDestroy, other.OnDestroy, equalProvisioners)
 }
 

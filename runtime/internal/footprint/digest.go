@@ -46,17 +46,17 @@ func (d digester) entry(addr stateref.Address, opaque bool) string {
 			rest, attributes := significant(*o, opaque)
 			// All that state holds has been through JSON, so this cannot fail.
 			text, _ := json.Marshal(rest)
-			fmt.Fprintf(hash, "%s %s %d %s", key, text, len(attributes), attributes)
+			fmt.Fprintf(hash, "%s %s %q", key, text, attributes)
 		}
 	}
 	return base64.RawStdEncoding.EncodeToString(hash.Sum(nil)[:18])
 }
 
-// significant returns o without its bookkeeping. The attributes come apart, since they are
-// most of the bytes and need no encoding.
-func significant(o state.Object, opaque bool) (rest state.Object, attributes []byte) {
-	attributes = o.Attributes
+// significant returns o without its bookkeeping. The attributes come apart, as a digest.
+func significant(o state.Object, opaque bool) (rest state.Object, attributes string) {
+	attributes = Unrippled(&o)
 	o.Attributes = nil
+	o.Unrippled = ""
 	o.Linked = 0
 	o.Applied = ""
 	if !opaque {
@@ -67,7 +67,17 @@ func significant(o state.Object, opaque bool) (rest state.Object, attributes []b
 	o.Identity = nil
 	o.Triggers = nil
 	o.OnDestroy = nil
-	return o, nil
+	return o, ""
+}
+
+// Unrippled returns a digest of the attributes of o, without what the changes of other objects
+// have done to them. So two plans that each add a rule to one group do not refuse each other.
+func Unrippled(o *state.Object) string {
+	if o.Unrippled != "" {
+		return o.Unrippled
+	}
+	sum := sha256.Sum256(o.Attributes)
+	return base64.RawStdEncoding.EncodeToString(sum[:18])
 }
 
 // mayHoldSecret reports whether guessing at a digest of the entry could reveal a secret.

@@ -28,6 +28,7 @@ func (in *Instance) Encode(base state.Object, value cty.Value, made libraries.Ob
 	// Keeping the old bytes where they are equal lets both objects share them.
 	if !bytes.Equal(base.Attributes, attributes) {
 		base.Attributes = attributes
+		base.Unrippled = ""
 	}
 	base.Binding = in.Binding()
 	base.SchemaVersion = in.Schema.Version

@@ -20,6 +20,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/runtime/internal/footprint"
 	"github.com/engine/engine/runtime/internal/object"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/run"
@@ -208,6 +209,7 @@ func (w *Watch) rippleOf(i int, causes []change) Ripple {
 	if err != nil {
 		return Ripple{}
 	}
+	stored.Unrippled = footprint.Unrippled(now.old)
 	return Ripple{Step: i, Value: now.Value, Object: stored}
 }
 
