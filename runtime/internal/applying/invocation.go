@@ -59,7 +59,7 @@ func (op *operator) repayment(step *plan.Step) []state.Put {
 		return nil
 	}
 	by := plan.TriggeredBy(step)
-	debtor := *op.journal.debtor(by, op.snap)
+	debtor := *op.journal.current(by, op.snap)
 	left := slices.DeleteFunc(owed.In(debtor.Triggers), func(debt owed.Debt) bool { return slices.Contains(paid, debt) })
 	debtor.Triggers = owed.With(debtor.Triggers, left)
 	return put(by, &debtor).Puts

@@ -68,11 +68,6 @@ func (j *journal) note(record state.Record) {
 	}
 }
 
-// debtor returns the object at addr, which has debts.
-func (j *journal) debtor(addr stateref.Address, opened *state.Snapshot) *state.Object {
-	return j.current(addr, opened)
-}
-
 // current returns the object at addr as state has it by now. opened is the state before the first step.
 func (j *journal) current(addr stateref.Address, opened *state.Snapshot) *state.Object {
 	j.mu.Lock()
