@@ -51,6 +51,7 @@ func (a *app) root() *cli.Command {
 			a.fmtCommand(),
 			a.consoleCommand(),
 			a.replCommand(),
+			a.lspCommand(),
 			a.keygenCommand(),
 			a.versionCommand(),
 		},

@@ -19,6 +19,11 @@ func docstring(body []star.Stmt) string {
 		return ""
 	}
 	text, _ := stringOf(first.X)
+	return Unindent(text)
+}
+
+// Unindent returns a docstring without its margin.
+func Unindent(text string) string {
 	lines := strings.Split(text, "\n")
 	margin := math.MaxInt
 	for _, line := range lines[1:] {

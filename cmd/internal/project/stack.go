@@ -35,6 +35,15 @@ const (
 // selectionFile names the selected workspace, in Terraform's data folder.
 const selectionFile = "environment"
 
+// ChosenStack reads the stack that [Open] would, and nothing else. flag is [Options.Stack].
+func ChosenStack(flag *string, dir string) (*cfg.Stack, error) {
+	choice, err := chooseStack(flag, dir)
+	if err != nil {
+		return nil, err
+	}
+	return choice.load(dir)
+}
+
 // chooseStack returns the stack that the flag, the environment or Terraform's
 // selected workspace names for the project in dir.
 func chooseStack(flag *string, dir string) (stackChoice, error) {

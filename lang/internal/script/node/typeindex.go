@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/engine/engine/internal/typename"
 	"github.com/engine/engine/lang/internal/script/problem"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/stateref"
@@ -31,8 +32,7 @@ func (x *typeIndex) whereIs(name string) string {
 
 // lookup finds a type by its name with or without the provider's prefix.
 func (x *typeIndex) lookup(kind stateref.Kind, name string) (string, *libraries.Schema, error) {
-	bare := strings.TrimSuffix(name, "_")
-	for _, full := range []string{x.typePrefix() + name, name, x.typePrefix() + bare} {
+	for _, full := range typename.Candidates(x.typePrefix(), name) {
 		if schema, err := x.catalog.Schema(kind, full); schema != nil || err != nil {
 			return full, schema, err
 		}
@@ -40,15 +40,9 @@ func (x *typeIndex) lookup(kind stateref.Kind, name string) (string, *libraries.
 	return "", nil, nil
 }
 
-// typePrefix is "google_" for both google and google-beta.
 func (x *typeIndex) typePrefix() string {
 	if x.prefix == "" {
-		x.prefix = x.providerName + "_"
-		types := slices.Concat(x.catalog.Types(stateref.Resource), x.catalog.Types(stateref.Data), x.catalog.Types(stateref.Action))
-		if len(types) > 0 && !slices.ContainsFunc(types, func(t string) bool { return strings.HasPrefix(t, x.prefix) }) {
-			first, _, _ := strings.Cut(types[0], "_")
-			x.prefix = first + "_"
-		}
+		x.prefix = typename.Prefix(x.catalog.Types, x.providerName)
 	}
 	return x.prefix
 }

@@ -1,0 +1,52 @@
+// Package assist holds the features of the language server, a file for each. A feature
+// takes a [Request], and returns the protocol's answer.
+package assist
+
+import (
+	"strings"
+
+	protocol "github.com/tliron/glsp/protocol_3_16"
+
+	"github.com/engine/engine/cmd/internal/lsp/document"
+	"github.com/engine/engine/cmd/internal/lsp/meaning"
+	"github.com/engine/engine/cmd/internal/lsp/source"
+)
+
+// A Request is a document that the editor asks about, with what it can reach.
+type Request struct {
+	doc     *document.Document
+	project meaning.Project
+	reader  *meaning.Reader
+}
+
+// NewRequest returns a Request, which serves one question.
+func NewRequest(d *document.Document, project meaning.Project) Request {
+	return Request{d, project, meaning.NewReader(project)}
+}
+
+// spelling returns how a script writes the name of a field or keyword.
+func spelling(name string) string {
+	if source.Reserved(name) {
+		return name + "_"
+	}
+	return name
+}
+
+// canGive reports whether brackets can hold a key. Only a node's or a block's own call
+// takes from_ for from: dict(...) passes it on as it is.
+func canGive(brackets *source.Expr, name string) bool {
+	return !source.Reserved(name) || !brackets.Calls("dict")
+}
+
+// plain keeps a description from being read as Markdown, in which an editor might fetch an image.
+func plain(paragraphs ...string) protocol.MarkupContent {
+	return protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.TrimSpace(strings.Join(paragraphs, "\n\n"))}
+}
+
+// label returns a parameter as a list shows it: "cidr: string, required".
+func label(t *meaning.Thing) string {
+	if t.Summary == "" {
+		return spelling(t.Name)
+	}
+	return spelling(t.Name) + ": " + t.Summary
+}

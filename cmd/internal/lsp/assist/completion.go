@@ -1,0 +1,133 @@
+package assist
+
+import (
+	"fmt"
+	"slices"
+
+	protocol "github.com/tliron/glsp/protocol_3_16"
+
+	"github.com/engine/engine/cmd/internal/lsp/meaning"
+	"github.com/engine/engine/cmd/internal/lsp/source"
+)
+
+// Completion lists what may be written at a position. The editor narrows the list by
+// what has been typed.
+func Completion(r Request, at protocol.Position) []protocol.CompletionItem {
+	offset := r.doc.Offset(at)
+	list := completions{Request: r, replaced: source.Span{Start: offset, End: offset}, items: []protocol.CompletionItem{}}
+	word := r.doc.WordAt(offset)
+	if word != nil {
+		list.replaced.Start = word.Word.Start
+	}
+	switch {
+	case r.doc.InComment(offset), word != nil && word.Kind == source.Number:
+	case word != nil && word.Kind == source.Field:
+		list.add(r.reader.Before(r.doc, word).Fields(), spelling)
+	case word != nil && word.Kind == source.String:
+		list.inString(word, offset)
+	case word != nil && word.Kind == source.Keyword:
+		list.add(r.missingKeys(word.In), spelling)
+	default:
+		item := r.doc.ItemAt(offset)
+		if item != nil && (item.IsEmpty() || list.replaced.Start <= item.Code.Start) {
+			if list.keys(item) {
+				break
+			}
+		}
+		list.add(r.reader.Visible(r.doc, offset), asItIs)
+	}
+	return list.items
+}
+
+type completions struct {
+	Request
+	// replaced is the part of a word that has been typed.
+	replaced source.Span
+	items    []protocol.CompletionItem
+}
+
+func asItIs(name string) string { return name }
+
+// keys adds those that may begin an item, and reports whether nothing else may.
+func (c *completions) keys(item *source.Item) (only bool) {
+	keys := c.missingKeys(item)
+	switch item.In.Kind {
+	case source.Call:
+		c.add(keys, func(name string) string { return spelling(name) + "=" })
+		afterKeyword := slices.ContainsFunc(item.In.Items, func(other *source.Item) bool {
+			return other.Key != nil && other.Span.Start < item.Span.Start
+		})
+		return len(keys) > 0 && afterKeyword
+	case source.Dict:
+		c.add(keys, func(name string) string { return `"` + name + `": ` })
+	}
+	return false
+}
+
+// missingKeys lists the keywords or keys that the other items have not given.
+func (r Request) missingKeys(item *source.Item) []*meaning.Thing {
+	return slices.DeleteFunc(slices.Clone(r.reader.Receiver(r.doc, item.In).Params()), func(p *meaning.Thing) bool {
+		given := item.In.Argument(spelling(p.Name))
+		return !p.ByKeyword || !canGive(item.In, p.Name) || given != nil && given != item
+	})
+}
+
+// inString completes a name in a load, a dict's key, or the key of an index.
+func (c *completions) inString(literal *source.Expr, offset int) {
+	item := literal.In
+	c.replaced.Start++
+	if item == nil || item.In == nil || offset < c.replaced.Start || offset > c.replaced.Start+len(literal.Text) {
+		return
+	}
+	switch brackets := item.In; {
+	case brackets.Calls("load") && item != brackets.Items[0]:
+		written, _ := brackets.Items[0].Value.Literal()
+		if loaded := c.project.Load(c.doc, written); loaded != nil {
+			c.add(c.reader.Exports(loaded), asItIs)
+		}
+	case brackets.Kind == source.Dict && item.Code.Start == literal.Span.Start:
+		c.add(c.missingKeys(item), asItIs)
+	case brackets.Kind == source.Index:
+		fields := slices.Clone(c.reader.Of(c.doc, brackets.Of).Fields())
+		c.add(slices.DeleteFunc(fields, func(f *meaning.Thing) bool { return f.Kind == meaning.Function }), asItIs)
+	}
+}
+
+// add appends things in their order, which has what is required first.
+func (c *completions) add(things []*meaning.Thing, written func(name string) string) {
+	replaced := c.doc.Range(c.replaced)
+	for _, t := range things {
+		item := protocol.CompletionItem{
+			Label:    t.Name,
+			Kind:     new(completionKind(t.Kind)),
+			SortText: new(fmt.Sprintf("%05d", len(c.items))),
+			TextEdit: protocol.TextEdit{Range: replaced, NewText: written(t.Name)},
+		}
+		if t.Summary != "" {
+			item.Detail = &t.Summary
+		}
+		if t.Doc != "" {
+			item.Documentation = t.Doc
+		}
+		if t.Deprecated {
+			item.Tags = []protocol.CompletionItemTag{protocol.CompletionItemTagDeprecated}
+		}
+		c.items = append(c.items, item)
+	}
+}
+
+func completionKind(kind meaning.Kind) protocol.CompletionItemKind {
+	switch kind {
+	case meaning.Function:
+		return protocol.CompletionItemKindFunction
+	case meaning.Module:
+		return protocol.CompletionItemKindModule
+	case meaning.Type:
+		return protocol.CompletionItemKindClass
+	case meaning.Member:
+		return protocol.CompletionItemKindField
+	case meaning.Input:
+		return protocol.CompletionItemKindConstant
+	}
+	return protocol.CompletionItemKindVariable
+}

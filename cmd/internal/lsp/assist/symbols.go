@@ -1,0 +1,94 @@
+package assist
+
+import (
+	"slices"
+
+	protocol "github.com/tliron/glsp/protocol_3_16"
+
+	"github.com/engine/engine/cmd/internal/lsp/document"
+	"github.com/engine/engine/cmd/internal/lsp/source"
+)
+
+// A symbol is a line of a document's outline.
+type symbol struct {
+	name, detail string
+	kind         protocol.SymbolKind
+	whole, word  source.Span
+}
+
+// Symbols outlines a document: its functions, globals, nodes, outputs and rules. It goes by
+// the text alone, so it waits for no provider.
+func Symbols(d *document.Document) []protocol.DocumentSymbol {
+	var all []symbol
+	assigned := map[*source.Expr]bool{}
+	for _, b := range d.Bindings {
+		s := symbol{name: b.Name.Text, kind: protocol.SymbolKindVariable, whole: b.Statement, word: b.Name.Word}
+		declared, declares := declaration(b.Value)
+		switch {
+		case b.Module != nil, b.Target > 0, b.ParameterOf != nil:
+			continue
+		case b.Function != nil:
+			s.kind = protocol.SymbolKindFunction
+		case declares:
+			s.kind = declared.kind
+			s.detail = declared.name
+			assigned[b.Value] = true
+		case b.Scope != nil:
+			continue
+		case b.Value.Calls("composite"):
+			s.kind = protocol.SymbolKindClass
+		case b.Value.Calls("provider"):
+			s.kind = protocol.SymbolKindModule
+		}
+		all = append(all, s)
+	}
+	for _, e := range d.Exprs {
+		if s, ok := declaration(e); ok && !assigned[e] {
+			all = append(all, s)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b symbol) int { return a.whole.Start - b.whole.Start })
+	return nest(d, all)
+}
+
+// declaration describes a call that declares a node, an input, an output, a module or a rule.
+func declaration(call *source.Expr) (symbol, bool) {
+	if call == nil || call.Kind != source.Call {
+		return symbol{}, false
+	}
+	callee := call.Of
+	s := symbol{name: callee.Text, kind: protocol.SymbolKindObject, whole: call.Span, word: callee.Word}
+	switch {
+	case call.Calls("input"):
+		s.kind = protocol.SymbolKindConstant
+	case call.Calls("output"):
+		s.kind = protocol.SymbolKindProperty
+	case call.Calls("module"), call.Calls("rule"):
+	case callee.Kind == source.Field && callee.Of.Kind == source.Field && slices.Contains([]string{"resource", "data", "action", "ephemeral"}, callee.Of.Text):
+		s.name = callee.Of.Text + "." + callee.Text
+	default:
+		return symbol{}, false
+	}
+	if name, ok := call.Given("", 0).Literal(); ok {
+		s.name += " " + name
+	}
+	return s, true
+}
+
+// nest puts below each function the symbols that lie in it. They are in order.
+func nest(d *document.Document, symbols []symbol) []protocol.DocumentSymbol {
+	nested := []protocol.DocumentSymbol{}
+	for len(symbols) > 0 {
+		s := symbols[0]
+		end := 1
+		for s.kind == protocol.SymbolKindFunction && end < len(symbols) && symbols[end].whole.Start < s.whole.End {
+			end++
+		}
+		nested = append(nested, protocol.DocumentSymbol{
+			Name: s.name, Detail: &s.detail, Kind: s.kind,
+			Range: d.Range(s.whole), SelectionRange: d.Range(s.word), Children: nest(d, symbols[1:end]),
+		})
+		symbols = symbols[end:]
+	}
+	return nested
+}

@@ -1,0 +1,279 @@
+package lsp_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	protocol "github.com/tliron/glsp/protocol_3_16"
+)
+
+const (
+	withServer = withCloud + "web = cloud.resource.server(\"web\", image=\"a\", cores=1)\n"
+	loadSite   = "load(\"./lib/site.star\", \"site\")\n" + withCloud
+	siteFile   = `def _site(p, title, token, pages = 1):
+    """A web site.
+
+    Args:
+        title: What it is called.
+    """
+    host = p.resource.server("host", image=title, cores=pages)
+    return dict(host=host, url=host.address)
+
+site = composite(_site, inputs={"title": "string", "token": dict(sensitive=True, default="hunter2")})
+`
+)
+
+func startWithSite(t *testing.T) *editor {
+	return start(t, map[string]string{"main.star": "", "lib/site.star": siteFile})
+}
+
+type completion struct {
+	Label    string
+	TextEdit protocol.TextEdit
+}
+
+func TestCompletion(t *testing.T) {
+	e := startWithSite(t)
+	// The list begins with the texts in want. A final $ says that it has no others.
+	for _, c := range []struct{ name, text, want string }{
+		{"kinds", withCloud + "cloud.‸", "resource data action ephemeral fn set_prefix region $"},
+		{"types", withCloud + "x = cloud.resource.‸\ny = 1", "server $"},
+		{"types of std", "std.resource.fi‸", "file"},
+		{"arguments", withCloud + `cloud.resource.server("a", cores=1, ‸)`, "image= disk= password= for_each= depends_on= lifecycle= $"},
+		{"an open call", withCloud + "cloud.resource.server(\n    \"a\",\n    cores=1,\n    im‸\nx = (1)\n", "image= disk="},
+		{"after an open call", withCloud + "f(1,\nweb = cloud.resource.server(\"a\")\nweb.‸", "cores image"},
+		{"a keyword that has its =", withCloud + `cloud.resource.server("a", im‸age="x", cores=1)`, "image disk"},
+		{"a block", withCloud + `cloud.resource.server("a", disk=dict(size=1, ‸`, "backup= $"},
+		{"blocks in a list", withCloud + `cloud.resource.server("a", disk=[dict(size=1), dict(backup=dict(‸))])`, "days="},
+		{"a block in braces", withCloud + `cloud.resource.server("a", disk={"‸"})`, "size backup from $"},
+		{"the positional dict", withCloud + `cloud.resource.server("a", {"‸"})`, "cores image"},
+		{"a block that is called", withServer + "web.disk(size=1).backup(‸", "days="},
+		{"a block that is assigned", withServer + "web.disk = [dict(‸)]", "size= backup="},
+		{"lifecycle", withCloud + `cloud.resource.server("a", lifecycle=dict(‸))`, "create_before_destroy= enabled="},
+		{"config", `provider("builtin/cloud", version=None, ‸)`, "alias= lifecycle= region= $"},
+		{"attributes", withServer + `output("a", web.‸)`, "cores image disk password address cards add_postcondition"},
+		{"a dot before the next argument", withServer + "f(\n  a=web.‸\n  b=1,\n)", "cores image"},
+		{"inside an attribute", withServer + "web.cards[0].‸", "mac $"},
+		{"an instance", withCloud + "all = cloud.resource.server(\"a\", for_each=2)\nall[0].‸", "cores"},
+		{"a comprehension", withCloud + "all = cloud.resource.server(\"a\", for_each={})\n[s.‸ for s in all.values()]", "cores"},
+		{"a loop over pairs", withCloud + "all = cloud.resource.server(\"a\", for_each={})\nfor k, s in all.items():\n    s.‸", "cores"},
+		{"each", withServer + "std.resource.file(\"f\", for_each={k: web for k in \"ab\"}, path=each.value.‸)", "cores"},
+		{"a function's result", withServer + "def f():\n    return web\nf().‸", "cores"},
+		{"the nearest assignment", withServer + "x = web\nx = dict(a=1)\nx.‸\nx = web", "a"},
+		{"a local name", withServer + "def f():\n    web = dict(a=1)\n    web.‸\n", "a"},
+		{"beyond a function", withServer + "def f():\n    web = dict(a=1)\nweb.‸\n", "cores"},
+		{"fn", "fn.‸", "abs abspath"},
+		{"yaml", "yaml.‸", "decode decode_all encode $"},
+		{"a provider's functions", withCloud + "cloud.fn.‸", "parse_id $"},
+		{"inputs", "region = input(\"region\")\nprint(re‸", "region"},
+		{"an input's options", `input("a", type="string", ‸`, "default= description="},
+		{"an input's fields", "a = input(\"a\", type=\"list(object({host=string, port=number}))\")\na[0].‸", "host port $"},
+		{"a composite's parameters", loadSite + `site("a", p=cloud, ‸`, "title= token= pages= for_each="},
+		{"a composite in this file", siteFile + `site("a", p=1, ‸`, "title= token= pages="},
+		{"a composite's fields", loadSite + "s = site(\"a\", p=cloud)\ns.‸", "host url $"},
+		{"through a composite", loadSite + "s = site(\"a\", p=cloud)\ns.host.‸", "cores"},
+		{"what a file exports", `load("./lib/site.star", "‸")`, "site $"},
+		{"a comment", withServer + "# web.‸", "$"},
+		{"a string", withServer + `x = "web.‸"`, "$"},
+		{"a cycle", "a = a.b\na.‸", "$"},
+		{"a provider that is not installed", "aws = provider(\"aws\")\naws.resource.‸", "$"},
+	} {
+		var items []completion
+		e.ask("completion", "main.star", c.text, &items)
+		var texts []string
+		for _, item := range items {
+			texts = append(texts, item.TextEdit.NewText)
+		}
+		if got := strings.Join(append(texts, "$ "), " "); !strings.HasPrefix(got, c.want+" ") {
+			t.Errorf("%s: got %.200q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestCompletionInALibraryKnowsWhatTheCallerPasses(t *testing.T) {
+	e := start(t, map[string]string{"main.star": loadSite + `site("a", p=cloud)`})
+	var items []completion
+	e.ask("completion", "lib/site.star", strings.Replace(siteFile, "    return", "    p.resource.‸\n    return", 1), &items)
+	if len(items) != 1 || items[0].Label != "server" {
+		t.Errorf("got %v", items)
+	}
+}
+
+func TestHover(t *testing.T) {
+	e := startWithSite(t)
+	for text, want := range map[string]string{
+		withCloud + `cloud.resource.server("a", ima‸ge="x")`:    "image: string, required\n\nWhat it boots.",
+		withCloud + `cloud.resource.server("a", {"co‸res": 1})`: "cores: number, required",
+		withCloud + `cloud.resource.ser‸ver("a")`:               "server: resource cloud_server\n\nA machine.\n\ncores: number, required\nimage: string, required",
+		withServer + "web.add‸ress":                             "address: string, read-only, computed",
+		withServer + "web.pass‸word = \"hunter2\"":              "password: string, sensitive",
+		withServer + "web.disk(fr‸om_=1)":                       "from_: string",
+		withServer + "‸web":                                     "web: resource cloud_server\n\nA machine.",
+		loadSite + `site("a", ti‸tle="x")`:                      "title: string, required\n\nWhat it is called.",
+		"fn.up‸per":                                             "upper(",
+		"nothing‸":                                              "",
+		"k‸ey = input(\"key\", sensitive=True, default=\"hunter2\", description=\"Opens it.\")": "key: input key, string, sensitive\n\nOpens it.",
+		"def f‸(a, key=\"hunter2\", *more):\n    \"\"\"Does it.\"\"\"":                          "f(a, key=..., *more)\n\nDoes it.",
+		loadSite + "si‸te": "site(name, p, title, token=",
+	} {
+		var hover struct{ Contents protocol.MarkupContent }
+		e.ask("hover", "main.star", text, &hover)
+		got := hover.Contents.Value
+		isStart := strings.HasSuffix(want, "(") || strings.HasSuffix(want, "=")
+		if got != want && (!isStart || !strings.HasPrefix(got, want)) || strings.Contains(got, "hunter2") {
+			t.Errorf("%s\ngot  %q\nwant %q", text, got, want)
+		}
+	}
+}
+
+func TestSignatureHelp(t *testing.T) {
+	e := startWithSite(t)
+	for text, want := range map[string]string{
+		withCloud + `cloud.resource.server("a", image=‸`: "server(NAME, cores=, [image=], disk=, password=, for_each=, depends_on=, lifecycle=)",
+		withServer + `web.disk(backup=dict(days=‸1))`:    "backup([days=])",
+		loadSite + `site(‸`:                              "site([NAME], p=, title=, token=, pages=, for_each=, depends_on=, lifecycle=)",
+		`output("a", [1, ‸])`:                            "output(name, [value], sensitive=, description=)",
+		"def f(é, *more):\n    pass\nf(1, 2, ‸3)":        "f(é, [*more])",
+		`fn.cidrsubnet("a", ‸`:                           "cidrsubnet(prefix, [",
+	} {
+		var help struct {
+			ActiveParameter int
+			Signatures      []struct {
+				Label      string
+				Parameters []struct{ Label [2]uint32 }
+			}
+		}
+		e.ask("signatureHelp", "main.star", text, &help)
+		if len(help.Signatures) != 1 {
+			t.Fatalf("%s: got %v", text, help)
+		}
+		active := help.Signatures[0].Parameters[help.ActiveParameter].Label
+		before, inside, after := split(help.Signatures[0].Label, protocol.Range{Start: protocol.Position{Character: active[0]}, End: protocol.Position{Character: active[1]}})
+		if got := before + "[" + inside + "]" + after; !strings.HasPrefix(got, want) {
+			t.Errorf("%s\ngot  %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func TestDefinition(t *testing.T) {
+	e := startWithSite(t)
+	for text, want := range map[string]string{
+		withServer + "we‸b.address":                       "main.star:2 web",
+		"x = 1\ndef f(x):\n    return x‸":                 "main.star:2 x",
+		"x = 1\ny = [x‸ for x in []]":                     "main.star:2 x",
+		"x = 1\nf = lambda x: x\nx‸":                      "main.star:1 x",
+		loadSite + "si‸te()":                              "lib/site.star:10 site",
+		loadSite + "site(\"a\", pa‸ges=1)":                "lib/site.star:1 pages",
+		loadSite + "site(\"a\").u‸rl":                     "lib/site.star:8 url",
+		"load(\"lib/site.star\", other=\"site\")\n‸other": "lib/site.star:10 site",
+		`load("lib/si‸te.star", "site")`:                  "lib/site.star:1",
+		`load("lib/site.star", "si‸te")`:                  "lib/site.star:10 site",
+	} {
+		var found protocol.Location
+		e.ask("definition", "main.star", text, &found)
+		if found.URI == "" || e.place(found) != want {
+			t.Errorf("%s: got %v, want %s", text, found, want)
+		}
+	}
+}
+
+func TestReferences(t *testing.T) {
+	e := start(t, map[string]string{
+		"app/main.star":      "load(\"../lib.star\", \"size\")\nsize(n=1)\ndef f(size):\n    return size\n",
+		"app/main_test.star": "load(\"../lib.star\", big=\"size\")\nbig(2)\nx = \"size\"\n",
+		"other.star":         "size = 1\n",
+	})
+	for _, c := range []struct {
+		text           string
+		withDefinition bool
+		want           string
+	}{
+		{"def si‸ze(n):\n    return n\n", false, `app/main.star:1 "size"; app/main.star:2 size; app/main_test.star:1 "size"; app/main_test.star:1 big; app/main_test.star:2 big`},
+		{"def size(n):\n    n = 2\n    return n‸\n", true, "app/main.star:2 n; lib.star:1 n; lib.star:2 n; lib.star:3 n"},
+	} {
+		params := e.params("lib.star", e.edit("lib.star", c.text))
+		params["context"] = map[string]any{"includeDeclaration": c.withDefinition}
+		var found []protocol.Location
+		e.call("textDocument/references", params, &found)
+		var places []string
+		for _, l := range found {
+			places = append(places, e.place(l))
+		}
+		slices.Sort(places)
+		if got := strings.Join(places, "; "); got != c.want {
+			t.Errorf("got  %s\nwant %s", got, c.want)
+		}
+	}
+}
+
+func TestSymbols(t *testing.T) {
+	var symbols []protocol.DocumentSymbol
+	start(t, nil).ask("documentSymbol", "main.star", siteFile+"n = input(\"n\")\nstd.data.file(\"f\")\noutput(\"o\", ", &symbols)
+	var names []string
+	for _, s := range symbols {
+		names = append(names, s.Name)
+		for _, child := range s.Children {
+			names = append(names, s.Name+"/"+child.Name+" = "+*child.Detail)
+		}
+	}
+	want := []string{"_site", "_site/host = resource.server host", "site", "n", "data.file f", "output o"}
+	if !slices.Equal(names, want) {
+		t.Errorf("got %q, want %q", names, want)
+	}
+}
+
+func TestFormatting(t *testing.T) {
+	e := start(t, nil)
+	for text, want := range map[string]string{
+		"x=f( a = '😀' )":         "x = f(a=\"😀\")\n",
+		"\ufeffx=1\r\ny=2\r\n":   "\ufeffx = 1\r\ny = 2\r\n",
+		"x=(1,\ny = 2 # no good": "x=(1,\ny = 2 # no good",
+	} {
+		var edits []protocol.TextEdit
+		e.ask("formatting", "main.star", text, &edits)
+		for _, edit := range edits {
+			text = applied(text, edit)
+		}
+		if text != want {
+			t.Errorf("got %q, want %q", text, want)
+		}
+	}
+}
+
+func TestQuickFixes(t *testing.T) {
+	e := startWithSite(t)
+	const server = withCloud + "web = cloud.resource."
+	for text, want := range map[string]string{
+		server + `server("w", imgae="a", cores=1)`:                                     server + `server("w", image="a", cores=1)`,
+		server + `sever("w", image="a", cores=1)`:                                      server + `server("w", image="a", cores=1)`,
+		withServer + `web.disk(size=1, frm="a")`:                                       withServer + `web.disk(size=1, from_="a")`,
+		server + `server("w", image="a", cores=1, lifecycle={"retian": True})`:         server + `server("w", image="a", cores=1, lifecycle={"retain": True})`,
+		withServer + `output("é😀"[:0] + "a", web.adress)`:                              withServer + `output("é😀"[:0] + "a", web.address)`,
+		withServer + `print(webb)`:                                                     withServer + `print(web)`,
+		`fn.uper("a")`:                                                                 `fn.upper("a")`,
+		`"a".uper()`:                                                                   `"a".upper()`,
+		server + `server("w")`:                                                         server + `server("w", cores=0, image="")`,
+		server + "server(\"w\")\nweb.cores = 2\n":                                      server + "server(\"w\", image=\"\")\nweb.cores = 2\n",
+		server + "server(\r\n    \"w\",\r\n    cores=1,  # few\r\n)":                   server + "server(\r\n    \"w\",\r\n    cores=1,\r\n    image=\"\",  # few\r\n)",
+		loadSite + `site("a", p=cloud)`:                                                loadSite + `site("a", p=cloud, title="")`,
+		server + `server("w", image="a", cores=1, disk=[dict(size=1), {"from": "a"}])`: server + `server("w", image="a", cores=1, disk=[dict(size=1), {"from": "a", "size": 0}])`,
+		withServer + `web.disk()`:                                                      withServer + `web.disk(size=0)`,
+	} {
+		shown := e.diagnose("main.star", text)
+		params := e.params("main.star", protocol.Position{})
+		params["context"] = map[string]any{"diagnostics": shown}
+		var actions []protocol.CodeAction
+		e.call("textDocument/codeAction", params, &actions)
+		if len(actions) != 1 {
+			t.Errorf("%s: %d fixes for %+v", text, len(actions), shown)
+			continue
+		}
+		if got := applied(text, actions[0].Edit.Changes[e.uri("main.star")][0]); got != want {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+		if left := e.diagnose("main.star", want); len(left) > 0 {
+			t.Errorf("%s: the fix leaves %+v", want, left)
+		}
+	}
+}

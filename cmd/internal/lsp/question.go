@@ -1,0 +1,76 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/sourcegraph/jsonrpc2"
+	protocol "github.com/tliron/glsp/protocol_3_16"
+
+	"github.com/engine/engine/cmd/internal/lsp/assist"
+	"github.com/engine/engine/cmd/internal/lsp/document"
+	"github.com/engine/engine/cmd/internal/lsp/workspace"
+)
+
+func capabilities() protocol.ServerCapabilities {
+	return protocol.ServerCapabilities{
+		TextDocumentSync:           protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: true},
+		CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
+		SignatureHelpProvider:      &protocol.SignatureHelpOptions{TriggerCharacters: []string{"(", ","}, RetriggerCharacters: []string{"="}},
+		CodeActionProvider:         protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+		HoverProvider:              true,
+		DefinitionProvider:         true,
+		ReferencesProvider:         true,
+		DocumentSymbolProvider:     true,
+		DocumentFormattingProvider: true,
+	}
+}
+
+// A question is what one request is answered from.
+type question struct {
+	workspace *workspace.Workspace
+	open      document.Set
+	roots     []string
+}
+
+// questionParams holds the parameters of every request that is served. Each has only some.
+type questionParams struct {
+	protocol.TextDocumentPositionParams
+	Context struct {
+		protocol.ReferenceContext
+		protocol.CodeActionContext
+	}
+}
+
+// answer hands a request to its feature.
+func (q question) answer(ctx context.Context, m *jsonrpc2.Request) (any, error) {
+	p, err := paramsOf[questionParams](m)
+	d := q.open.ByURI(p.TextDocument.URI)
+	if d == nil {
+		// An empty document has no answers, which is all that can be said of one that is not open.
+		d = document.New(p.TextDocument.URI, 0, "")
+	}
+	view := q.workspace.View(ctx, q.open, d)
+	r := assist.NewRequest(d, view)
+	switch m.Method {
+	case protocol.MethodTextDocumentCompletion:
+		return assist.Completion(r, p.Position), err
+	case protocol.MethodTextDocumentHover:
+		return assist.Hover(r, p.Position), err
+	case protocol.MethodTextDocumentSignatureHelp:
+		return assist.Signature(r, p.Position), err
+	case protocol.MethodTextDocumentDefinition:
+		return assist.Definition(r, p.Position), err
+	case protocol.MethodTextDocumentReferences:
+		scripts := func() []*document.Document { return view.Scripts(q.roots) }
+		return assist.References(r, p.Position, p.Context.IncludeDeclaration, scripts), err
+	case protocol.MethodTextDocumentDocumentSymbol:
+		return assist.Symbols(d), err
+	case protocol.MethodTextDocumentCodeAction:
+		return assist.Fixes(r, p.Context.Diagnostics), err
+	case protocol.MethodTextDocumentFormatting:
+		edits, failure := assist.Format(d)
+		return edits, cmp.Or(err, failure)
+	}
+	return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: m.Method + " is not served"}
+}

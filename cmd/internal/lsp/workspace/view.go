@@ -1,0 +1,134 @@
+package workspace
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/engine/engine/cmd/internal/lsp/document"
+	"github.com/engine/engine/cmd/internal/modsource"
+	"github.com/engine/engine/cmd/internal/project"
+	"github.com/engine/engine/internal/loadpath"
+	"github.com/engine/engine/internal/ospath"
+	"github.com/engine/engine/libraries"
+)
+
+// A View is the project of one document, for the length of one request. It reads each
+// file once, and is not safe for concurrent use.
+type View struct {
+	ctx       context.Context
+	open      document.Set
+	current   *document.Document
+	libraries resolver
+
+	catalogs map[[2]string]libraries.Catalog
+	files    map[string]*document.Document
+	loads    map[load]*document.Document
+}
+
+type load struct {
+	from    *document.Document
+	written string
+}
+
+// View returns the project of d, which is one of the open documents.
+func (w *Workspace) View(ctx context.Context, open document.Set, d *document.Document) *View {
+	return &View{
+		ctx: ctx, open: open, current: d, libraries: resolver{w.providers, projectOf(d.Path)},
+		catalogs: map[[2]string]libraries.Catalog{}, files: map[string]*document.Document{}, loads: map[load]*document.Document{},
+	}
+}
+
+// Catalog returns the schemas of a provider, or nil. [Workspace.Check] tells why there are none.
+func (v *View) Catalog(source, constraint string) libraries.Catalog {
+	key := [2]string{source, constraint}
+	catalog, asked := v.catalogs[key]
+	if !asked {
+		if library, err := v.libraries.Resolve(v.ctx, source, constraint); err == nil {
+			catalog, _ = library.Catalog(v.ctx) // It has been read already.
+		}
+		v.catalogs[key] = catalog
+	}
+	return catalog
+}
+
+// Load returns the file that a path or source in from names, or nil.
+func (v *View) Load(from *document.Document, written string) *document.Document {
+	loaded, asked := v.loads[load{from, written}]
+	if asked {
+		return loaded
+	}
+	// A source is pinned by the project that runs the file, which need not be the one it lies in.
+	for _, dir := range slices.Compact([]string{v.libraries.dir, projectOf(from.Path)}) {
+		shared := &modsource.Libraries{Dir: dir, Offline: true}
+		name, err := loadpath.Resolver{Dir: dir, Fetch: shared.File}.Resolve(v.ctx, ospath.Relative(dir, from.Path), written)
+		if err == nil {
+			loaded = v.read(ospath.From(dir, name))
+			break
+		}
+	}
+	v.loads[load{from, written}] = loaded
+	return loaded
+}
+
+func (v *View) read(path string) *document.Document {
+	if d := v.open.ByPath(path); d != nil {
+		return d
+	}
+	uri := document.URIOf(path)
+	d, asked := v.files[uri]
+	if !asked {
+		d = v.open.Read(path)
+		v.files[uri] = d
+	}
+	return d
+}
+
+// Program lists the document, its project's main.star, the other open documents, and all that those load.
+func (v *View) Program() []*document.Document {
+	main := v.read(filepath.Join(v.libraries.dir, project.Script))
+	return v.withLoads(slices.Concat([]*document.Document{v.current, main}, v.open.All()))
+}
+
+// Scripts is [View.Program] with every script below the project's folder and below roots.
+func (v *View) Scripts(roots []string) []*document.Document {
+	found := v.Program()
+	visit := func(path string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil || v.ctx.Err() != nil:
+			return fs.SkipAll
+		case entry.IsDir() && !slices.Contains(roots, path) && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case filepath.Ext(path) == ".star":
+			found = append(found, v.read(path))
+		}
+		return nil
+	}
+	roots = append([]string{v.libraries.dir}, roots...)
+	for _, root := range roots {
+		_ = filepath.WalkDir(root, visit) // A folder that cannot be read is left out.
+	}
+	return v.withLoads(found)
+}
+
+// withLoads adds what the documents load, and drops repeats and nils.
+func (v *View) withLoads(queue []*document.Document) []*document.Document {
+	var all []*document.Document
+	seen := map[*document.Document]bool{nil: true}
+	for i := 0; i < len(queue); i++ {
+		d := queue[i]
+		if seen[d] {
+			continue
+		}
+		seen[d] = true
+		all = append(all, d)
+		for _, b := range d.Bindings {
+			if b.Module != nil {
+				queue = append(queue, v.Load(d, b.Module.Text))
+			}
+		}
+	}
+	return all
+}
