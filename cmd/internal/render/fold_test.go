@@ -110,3 +110,21 @@ func TestHugeValuesAreAbridged(t *testing.T) {
 		t.Error("the full plan leaves something out")
 	}
 }
+
+func TestDriftIsListedUnlessAChangeHasTheSameSteps(t *testing.T) {
+	p := planOf()
+	for i := range 10 {
+		p.Steps = append(p.Steps, step(fmt.Sprintf("a.b[%d]", i), runtime.Update, `{n = 2}`, `{n = 1}`, func(s *runtime.Step) {
+			s.Drifted = true
+			s.Stored = s.After
+		}))
+	}
+	got := planText(t, p, render.Style{})
+	if strings.Count(got, "0, 1, 2") != 1 || !strings.Contains(got, "# a.b[0] and the others that are listed with it under update, below\n") {
+		t.Errorf("the same steps:\n%s", got)
+	}
+	p.Steps[9].Drifted = false
+	if got := planText(t, p, render.Style{}); strings.Count(got, "0, 1, 2") != 2 {
+		t.Errorf("other steps:\n%s", got)
+	}
+}

@@ -17,6 +17,8 @@ func Plan(w io.Writer, plan *runtime.PlanFile, style Style) error {
 	p := newPrinter(w, style)
 	p.heading(text.Plain, "Stack: "+plan.Stack)
 	drift, otherDrift := review.RelevantDrift(plan, style.Detail, style.ShowSensitive)
+	changes := review.Changes(plan, style.Detail, style.ShowSensitive)
+	review.ListOnce(drift, changes)
 	p.drift(drift, style)
 	opened := len(drift) == 0
 	open := func() {
@@ -30,7 +32,7 @@ func Plan(w io.Writer, plan *runtime.PlanFile, style Style) error {
 		open()
 		p.moves(plan.Moves)
 	}
-	if changes := review.Changes(plan, style.Detail, style.ShowSensitive); len(changes) > 0 {
+	if len(changes) > 0 {
 		open()
 		p.folds(changes, style)
 	}

@@ -37,6 +37,8 @@ func (d Detail) Abridge(lines []diff.Line) []diff.Line {
 type Fold struct {
 	Item
 	Steps []*runtime.Step
+	// listedBelow is the action of a later fold that has the same steps; see [ListOnce].
+	listedBelow string
 }
 
 // Changes describes the steps that a reviewer needs to see. A fold has the place of its first step.
@@ -76,7 +78,7 @@ func fold(steps []*runtime.Step, detail Detail, compare func(*runtime.Step) comp
 	places := map[likeness]int{}
 	add := func(item Item, s *runtime.Step) {
 		item.Lines = detail.Abridge(item.Lines)
-		folds = append(folds, Fold{item, []*runtime.Step{s}})
+		folds = append(folds, Fold{Item: item, Steps: []*runtime.Step{s}})
 	}
 	for _, s := range steps {
 		c := compare(s)
@@ -120,7 +122,11 @@ const mostHeadings = 8
 // indented lines that then say which steps it stands for.
 func (f Fold) Headings() (headings, members []string) {
 	if len(f.Steps) > mostHeadings {
-		return []string{fmt.Sprintf("%d of %s, each in the same way", len(f.Steps), f.Steps[0].Address.Type)}, listAddresses(f.Steps)
+		headings = []string{fmt.Sprintf("%d of %s, each in the same way", len(f.Steps), f.Steps[0].Address.Type)}
+		if f.listedBelow != "" {
+			return headings, []string{fmt.Sprintf("# %s and the others that are listed with it under %s, below", f.Name, f.listedBelow)}
+		}
+		return headings, listAddresses(f.Steps)
 	}
 	for _, s := range f.Steps {
 		headings = append(headings, nameOf(s))
@@ -129,6 +135,20 @@ func (f Fold) Headings() (headings, members []string) {
 		members = []string{fmt.Sprintf("# each of these %d in the same way", len(f.Steps))}
 	}
 	return headings, members
+}
+
+// ListOnce spares a fold of drift its list of addresses where a fold of changes, which is
+// written below it, has the same list. That is usual, since a plan undoes drift.
+func ListOnce(drift, changes []Fold) {
+	startedBy := make(map[*runtime.Step]Fold, len(changes))
+	for _, f := range changes {
+		startedBy[f.Steps[0]] = f
+	}
+	for i, f := range drift {
+		if change := startedBy[f.Steps[0]]; slices.Equal(f.Steps, change.Steps) {
+			drift[i].listedBelow = change.Action.Word
+		}
+	}
 }
 
 // Imports reports whether the fold's step adopts its object before it changes it.
