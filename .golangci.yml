@@ -28,6 +28,7 @@ linters:
           files:
             - "${base-path}/cmd/internal/render/**"
             - "${base-path}/cmd/internal/modsource/**"
+            - "${base-path}/cmd/internal/lookup/**"
             - "!$test"
           deny:
             - pkg: github.com/engine/engine/cmd/cli
@@ -168,6 +169,7 @@ linters:
             - "${base-path}/runtime/internal/planning/**"
             - "${base-path}/runtime/internal/applying/**"
             - "${base-path}/runtime/internal/refreshing/**"
+            - "${base-path}/runtime/internal/inspecting/**"
             - "${base-path}/runtime/internal/validating/**"
             - "${base-path}/runtime/internal/editing/**"
             - "${base-path}/runtime/internal/discovering/**"
@@ -176,6 +178,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/planning
             - pkg: github.com/engine/engine/runtime/internal/applying
             - pkg: github.com/engine/engine/runtime/internal/refreshing
+            - pkg: github.com/engine/engine/runtime/internal/inspecting
             - pkg: github.com/engine/engine/runtime/internal/validating
             - pkg: github.com/engine/engine/runtime/internal/editing
             - pkg: github.com/engine/engine/runtime/internal/discovering
@@ -226,6 +229,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/planning
             - pkg: github.com/engine/engine/runtime/internal/applying
             - pkg: github.com/engine/engine/runtime/internal/refreshing
+            - pkg: github.com/engine/engine/runtime/internal/inspecting
             - pkg: github.com/engine/engine/runtime/internal/validating
             - pkg: github.com/engine/engine/runtime/internal/editing
             - pkg: github.com/engine/engine/runtime/internal/discovering
@@ -242,6 +246,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/planning
             - pkg: github.com/engine/engine/runtime/internal/applying
             - pkg: github.com/engine/engine/runtime/internal/refreshing
+            - pkg: github.com/engine/engine/runtime/internal/inspecting
             - pkg: github.com/engine/engine/runtime/internal/validating
             - pkg: github.com/engine/engine/runtime/internal/editing
             - pkg: github.com/engine/engine/runtime/internal/discovering
@@ -264,6 +269,7 @@ linters:
             - "!${base-path}/runtime/internal/planning/**"
             - "!${base-path}/runtime/internal/applying/**"
             - "!${base-path}/runtime/internal/refreshing/**"
+            - "!${base-path}/runtime/internal/inspecting/**"
             - "!${base-path}/runtime/internal/validating/**"
             - "!${base-path}/runtime/internal/editing/**"
             - "!${base-path}/runtime/internal/discovering/**"
@@ -287,6 +293,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/planning$
             - pkg: github.com/engine/engine/runtime/internal/applying$
             - pkg: github.com/engine/engine/runtime/internal/refreshing$
+            - pkg: github.com/engine/engine/runtime/internal/inspecting$
             - pkg: github.com/engine/engine/runtime/internal/validating$
             - pkg: github.com/engine/engine/runtime/internal/editing$
             - pkg: github.com/engine/engine/runtime/internal/discovering$
