@@ -127,6 +127,13 @@ func (s *Service) start() error {
 // Getenv returns one variable of Env.
 func (s *Service) Getenv(name string) string { return lookup(s.Env, name) }
 
+// PID returns the process of a service that has only one, named as the service is, such as moto.
+func (s *Service) PID() (string, error) {
+	record, err := os.ReadFile(filepath.Join(s.dir, s.name, s.name+".pid"))
+	pid, _, _ := strings.Cut(string(record), " ")
+	return pid, err
+}
+
 // Stop ends the service and deletes its data. It may be called early.
 func (s *Service) Stop() {
 	if err := s.Close(); err != nil {

@@ -46,6 +46,15 @@ func observe(cmd *exec.Cmd) (s sample, err error) {
 	return s, err
 }
 
+// cpuSoFar returns the CPU time that a running process has used.
+func cpuSoFar(pid string) (time.Duration, error) {
+	fields := statFields(pid)
+	if fields == nil {
+		return 0, errors.New("process " + pid + " has ended")
+	}
+	return ticks(fields[11]) + ticks(fields[12]), nil
+}
+
 // statFields returns a process's stat from its state on, or nil if it is gone.
 func statFields(pid string) []string {
 	data, _ := os.ReadFile("/proc/" + pid + "/stat")

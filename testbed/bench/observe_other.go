@@ -5,8 +5,11 @@ package main
 import (
 	"errors"
 	"os/exec"
+	"time"
 )
 
-func observe(*exec.Cmd) (sample, error) {
-	return sample{}, errors.New("measuring needs Linux's /proc")
-}
+var errNoProc = errors.New("measuring needs Linux's /proc")
+
+func observe(*exec.Cmd) (sample, error) { return sample{}, errNoProc }
+
+func cpuSoFar(string) (time.Duration, error) { return 0, errNoProc }

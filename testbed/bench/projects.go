@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,10 +12,83 @@ const (
 	projectsPerLayer    = 6
 )
 
-// manyProjects is n projects in layers. Each reads an output of two in the layer above, and
+// timeProjects times projects in layers. Each reads an output of two in the layer above, and
 // has a chain of null_resources that begins with those and ends in its own output.
-func manyProjects(n int) workload {
-	return workload{title: fmt.Sprintf("%d projects of %d `null_resource`s", n, resourcesPerProject), projects: n}
+//
+// Terragrunt can plan a project whose upstreams have no state only with mock values, and such
+// a plan must not be applied. So here neither tool applies a saved plan.
+func timeProjects(ctx context.Context, b *bench) (*table, error) {
+	n := b.size(30)
+	var all []contender
+	for _, tool := range b.pickTools([]string{engine, terragrunt}) {
+		open := engineProjects
+		if tool == terragrunt {
+			open = terragruntProjects
+		}
+		c, err := open(ctx, b, n)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, c)
+	}
+	if err := b.takeTurns(ctx, commandsOf(all)); err != nil {
+		return nil, err
+	}
+	t := newTable(fmt.Sprintf("%d projects of %d `null_resource`s", n, resourcesPerProject), []string{"Phase", "Tool"}, "Wall s", "Engine's speed-up")
+	for i, phase := range []string{"Plan from nothing", "Plan and apply", "No-change plan"} {
+		for _, c := range all {
+			t.add(phase, label(c.tool), b.wall(c.phases[i]), speedUp(phaseOf(all, engine, i), c.phases[i]))
+		}
+	}
+	return t, nil
+}
+
+func engineProjects(ctx context.Context, b *bench, n int) (contender, error) {
+	files := map[string]string{}
+	for i := range n {
+		addScriptProject(files, i)
+	}
+	f, err := b.newFolder(engine, files)
+	if err != nil {
+		return contender{}, err
+	}
+	spell := func(words ...string) []string {
+		return append(words, "-all", "-no-color", "-parallelism="+b.parallelism)
+	}
+	return projectPhases(f, "engine.state", spell), f.run(ctx, spell("validate")...)
+}
+
+func terragruntProjects(ctx context.Context, b *bench, n int) (contender, error) {
+	const mirror = "../mirror.tfrc"
+	files := map[string]string{
+		mirror: fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", b.getenv("ENGINE_PLUGIN_PATH")),
+	}
+	for i := range n {
+		addTerragruntUnit(files, i)
+	}
+	f, err := b.newFolder(terragrunt, files)
+	if err != nil {
+		return contender{}, err
+	}
+	f.env = append(f.env, "TG_TF_PATH="+b.program(tofu), "TF_CLI_CONFIG_FILE="+f.path(mirror))
+	// Providers come from a folder, so init needs no shared cache. OpenTofu 1.11.5 has crashed with both.
+	f.env = append(f.env, "TG_NO_AUTO_PROVIDER_CACHE_DIR=true")
+	// Its bound is on projects, each of which then runs ten steps at once.
+	flags := []string{"run", "--all", "--non-interactive", "--no-color", "--parallelism=" + b.parallelism, "--"}
+	spell := func(words ...string) []string { return slices.Concat(flags, words) }
+	c := projectPhases(f, "states", spell)
+	runOnce(c.phases...)
+	return c, f.run(ctx, spell("init")...)
+}
+
+func projectPhases(f *folder, state string, spell func(words ...string) []string) contender {
+	plan := f.command(statusChanges, spell("plan", "-detailed-exitcode", "-out=plan.bin")...)
+	plan.before = func() error { return f.remove(state) }
+	return contender{f.tool, []*command{
+		plan,
+		f.command(0, spell("apply", "-auto-approve")...),
+		f.command(0, spell("plan", "-detailed-exitcode")...),
+	}}
 }
 
 func projectName(i int) string { return fmt.Sprintf("p%02d", i) }
@@ -26,46 +100,6 @@ func upstreamsOf(i int) []string {
 		return nil
 	}
 	return []string{projectName(i - projectsPerLayer), projectName(row + (i+1)%projectsPerLayer)}
-}
-
-// newGroupTool returns nil unless the tool runs many projects with one command. Terragrunt
-// can plan a project whose upstreams have no state only with mock values, and such a plan
-// must not be applied. So here neither tool applies a saved plan.
-func (b *bench) newGroupTool(name string, w workload) *tool {
-	t := &tool{name: name, work: w, samples: make([][]sample, len(w.phases())), program: b.program(name), files: map[string]string{}}
-	var command func(words ...string) []string
-	switch name {
-	case "engine":
-		command = func(words ...string) []string {
-			return append(words, "-all", "-no-color", fmt.Sprintf("-parallelism=%d", b.parallelism))
-		}
-		t.state = "engine.state"
-		t.setup = []step{{args: command("validate")}}
-		for i := range w.projects {
-			addScriptProject(t.files, i)
-		}
-	case "terragrunt":
-		// Its bound is on projects, each of which then runs ten steps at once.
-		flags := []string{"run", "--all", "--non-interactive", "--no-color", fmt.Sprintf("--parallelism=%d", b.parallelism), "--"}
-		command = func(words ...string) []string { return slices.Concat(flags, words) }
-		t.state = "states"
-		t.env = []string{"TG_TF_PATH=" + b.program("tofu"), "TF_CLI_CONFIG_FILE=" + b.dir + "/mirror.tfrc"}
-		// Providers come from a folder, so init needs no shared cache. OpenTofu 1.11.5 has crashed with both.
-		t.env = append(t.env, "TG_NO_AUTO_PROVIDER_CACHE_DIR=true")
-		t.setup = []step{{args: command("init")}, {args: command("validate")}}
-		t.files["../mirror.tfrc"] = fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", b.getenv("ENGINE_PLUGIN_PATH"))
-		for i := range w.projects {
-			addTerragruntUnit(t.files, i)
-		}
-	default:
-		return nil
-	}
-	t.phases = []step{
-		{command("plan", "-detailed-exitcode", "-out=plan.bin"), 2},
-		{command("apply", "-auto-approve"), 0},
-		{command("plan", "-detailed-exitcode"), 0},
-	}
-	return t
 }
 
 func addScriptProject(files map[string]string, i int) {
@@ -108,9 +142,4 @@ func addTerragruntUnit(files map[string]string, i int) {
 	fmt.Fprintf(&module, "output \"id\" {\n  value = %s\n}\n", last)
 	files[name+"/terragrunt.hcl"] = unit.String()
 	files[name+"/main.tf"] = module.String()
-}
-
-func (s settings) timesTerragrunt() bool {
-	hasProjects := slices.ContainsFunc(slices.Concat(s.series...), func(w workload) bool { return w.projects > 0 })
-	return hasProjects && slices.Contains(s.tools, "terragrunt")
 }

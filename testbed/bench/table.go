@@ -2,78 +2,95 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-func printHeading(w io.Writer, s settings, versions []string) {
-	facts := append([]string{fmt.Sprintf("%d cores", runtime.NumCPU()), runtime.GOOS + "/" + runtime.GOARCH, runtime.Version()}, versions...)
-	fmt.Fprintf(w, "Medians of %d runs at parallelism %d (%s).\n", s.runs, s.parallelism, strings.Join(facts, ", "))
-	fmt.Fprint(w, `Speed is relative to the faster peer as shipped. Quiet peers have TF_LOG_SDK=off.
+const (
+	// singleRun follows a time that is not a median.
+	singleRun = "†"
+	noFigure  = "-"
+)
 
-| Work | Phase | Tool | Wall s | Speed | Own CPU s | Providers' CPU s | Own MB | Providers' MB |
-|---|---|---|--:|--:|--:|--:|--:|--:|
-`)
+// A table is a workload's result, as Markdown.
+type table struct {
+	caption string
+	// words and figures head the columns. Those of figures come last, and align to the right.
+	words, figures []string
+	rows           [][]string
+	notes          []string
 }
 
-func printRows(out io.Writer, w workload, results []result) {
-	for phase, name := range w.phases() {
-		var peers []float64
-		for _, r := range results {
-			if slices.Contains(shippedPeers, r.tool) {
-				peers = append(peers, medianSample(r.samples[phase]).wall.Seconds())
-			}
-		}
-		for _, r := range results {
-			m := medianSample(r.samples[phase])
-			speed := "-"
-			if len(peers) > 0 {
-				speed = fmt.Sprintf("%.1fx", slices.Min(peers)/m.wall.Seconds())
-			}
-			fmt.Fprintf(out, "| %s | %s | %s | %.2f | %s | %.2f | %.2f | %d | %d |\n", w.title, name, r.tool,
-				m.wall.Seconds(), speed, m.ownCPU.Seconds(), m.providerCPU.Seconds(), m.ownBytes/1e6, m.providerBytes/1e6)
-		}
-	}
+func newTable(caption string, words []string, figures ...string) *table {
+	return &table{caption: caption, words: words, figures: figures}
 }
 
-// printGrowth gives the figures of w as multiples of those at its last size.
-func printGrowth(out io.Writer, w workload, before, now []result) {
-	times := func(a, b int64) string {
-		if a == 0 {
-			return "-"
-		}
-		return fmt.Sprintf("%.1fx", float64(b)/float64(a))
-	}
-	for phase, name := range w.phases() {
-		for i, r := range now {
-			a := medianSample(before[i].samples[phase])
-			b := medianSample(r.samples[phase])
-			fmt.Fprintf(out, "| growth | %s | %s | %s | - | %s | %s | %s | %s |\n", name, r.tool, times(int64(a.wall), int64(b.wall)),
-				times(int64(a.ownCPU), int64(b.ownCPU)), times(int64(a.providerCPU), int64(b.providerCPU)),
-				times(a.ownBytes, b.ownBytes), times(a.providerBytes, b.providerBytes))
-		}
-	}
+func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
+
+func (t *table) note(format string, args ...any) {
+	t.notes = append(t.notes, fmt.Sprintf(format, args...))
 }
 
-// medianSample takes the median of each figure on its own.
-func medianSample(samples []sample) sample {
-	return sample{
-		wall:          median(samples, func(s sample) time.Duration { return s.wall }),
-		ownCPU:        median(samples, func(s sample) time.Duration { return s.ownCPU }),
-		providerCPU:   median(samples, func(s sample) time.Duration { return s.providerCPU }),
-		ownBytes:      median(samples, func(s sample) int64 { return s.ownBytes }),
-		providerBytes: median(samples, func(s sample) int64 { return s.providerBytes }),
+func (t *table) String() string {
+	if len(t.rows) == 0 {
+		return "The flags chose nothing that this workload can run.\n"
 	}
+	line := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+	var text strings.Builder
+	text.WriteString(t.caption + ".\n\n")
+	text.WriteString(line(slices.Concat(t.words, t.figures)))
+	text.WriteString("|" + strings.Repeat("---|", len(t.words)) + strings.Repeat("--:|", len(t.figures)) + "\n")
+	for _, row := range t.rows {
+		text.WriteString(line(row))
+	}
+	if len(t.notes) > 0 {
+		text.WriteString("\n" + strings.Join(t.notes, "\n") + "\n")
+	}
+	return text.String()
 }
 
-func median[T ~int64](samples []sample, figure func(sample) T) T {
-	values := make([]T, len(samples))
-	for i, s := range samples {
-		values[i] = figure(s)
+func seconds(d time.Duration) string {
+	if d >= 10*time.Second {
+		return fmt.Sprintf("%.1f", d.Seconds())
 	}
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	return fmt.Sprintf("%.2f", d.Seconds())
+}
+
+func megabytes(bytes int64) string { return strconv.FormatInt(bytes/1e6, 10) }
+
+// ratio gives a as a multiple of b.
+func ratio[T ~int | ~int64](a, b T) string {
+	if b == 0 {
+		return noFigure
+	}
+	times := float64(a) / float64(b)
+	if times < 3 {
+		return fmt.Sprintf("%.2f", times)
+	}
+	return fmt.Sprintf("%.1f", times)
+}
+
+// wall gives the time of commands that are run one after the other.
+func (s settings) wall(commands ...*command) string {
+	if len(commands[0].samples) < s.runs {
+		return seconds(totalWall(commands)) + singleRun
+	}
+	return seconds(totalWall(commands))
+}
+
+func totalWall(commands []*command) (total time.Duration) {
+	for _, c := range commands {
+		total += c.median().wall
+	}
+	return total
+}
+
+// speedUp says how many times as fast ours is as theirs. Either may be nil.
+func speedUp(ours, theirs *command) string {
+	if ours == nil || theirs == nil || ours == theirs {
+		return noFigure
+	}
+	return ratio(theirs.median().wall, ours.median().wall)
 }

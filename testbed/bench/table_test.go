@@ -1,39 +1,47 @@
 package main
 
 import (
-	"strings"
+	"slices"
 	"testing"
 	"time"
 )
 
-func TestSpeedIsRelativeToTheFasterShippedPeer(t *testing.T) {
-	timed := func(tool string, seconds ...time.Duration) result {
-		r := result{tool, make([][]sample, 1)}
-		for _, s := range seconds {
-			r.samples[0] = append(r.samples[0], sample{wall: s * time.Second, ownCPU: time.Second, providerBytes: 5e6})
-		}
-		return r
+// timed returns a command whose runs took these numbers of seconds.
+func timed(ownBytes int64, runs ...time.Duration) *command {
+	c := &command{}
+	for _, s := range runs {
+		c.samples = append(c.samples, sample{wall: s * time.Second, ownCPU: time.Second, ownBytes: ownBytes})
 	}
-	var out strings.Builder
-	printRows(&out, workload{title: "w", planOnly: true}, []result{
-		timed("engine", 9, 1, 2), timed("tofu", 30), timed("terraform", 10, 30), timed("tofu-quiet", 4),
-	})
-	want := `| w | plan | engine | 2.00 | 10.0x | 1.00 | 0.00 | 0 | 5 |
-| w | plan | tofu | 30.00 | 0.7x | 1.00 | 0.00 | 0 | 5 |
-| w | plan | terraform | 20.00 | 1.0x | 1.00 | 0.00 | 0 | 5 |
-| w | plan | tofu-quiet | 4.00 | 5.0x | 1.00 | 0.00 | 0 | 5 |
+	return c
+}
+
+func TestPhasesCompareMediansAndMarkSingleRuns(t *testing.T) {
+	got := phaseTable(settings{runs: 3, parallelism: "10"}, "Work", phaseNames[:1], []contender{
+		{engine, []*command{timed(5e6, 9, 1, 2)}},
+		{floorTool, []*command{timed(0, 1, 1, 1)}},
+		{tofu + quiet, []*command{timed(0, 30)}},
+	}).String()
+	want := `Work, at parallelism 10.
+
+| Phase | Engine s | Floor s | OpenTofu, quiet s | Speed-up over OpenTofu, quiet | Own CPU s | Providers' CPU s | Own MB | Providers' MB |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|
+| plan | 2.00 | 1.00 | 30.0† | 15.0 | 1.00 | 0.00 | 5 | 0 |
 `
-	if out.String() != want {
-		t.Errorf("got\n%swant\n%s", &out, want)
+	if got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
 
-func TestGrowthIsRelativeToTheLastSize(t *testing.T) {
-	one := func(s sample) []result { return []result{{"engine", [][]sample{{s}}}} }
-	var out strings.Builder
-	printGrowth(&out, workload{planOnly: true},
-		one(sample{wall: 2, ownCPU: 4, ownBytes: 10}), one(sample{wall: 21, ownCPU: 36, ownBytes: 55}))
-	if want := "| growth | plan | engine | 10.5x | - | 9.0x | - | 5.5x | - |\n"; out.String() != want {
-		t.Errorf("got\n%swant\n%s", &out, want)
+func TestGrowthIsRelativeToTheSmallerSize(t *testing.T) {
+	got := growthCells([]*command{timed(10e6, 2), timed(20e6, 1)}, []*command{timed(55e6, 21), timed(30e6, 9)})
+	if want := []string{"21.0, 9.00", "10.5, 9.0", "10.0", "55", "2.75"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheFastestHasTheLeastMedian(t *testing.T) {
+	steady := timed(0, 4, 4, 4)
+	if got := fastest([]*command{timed(0, 1, 5, 6), steady, timed(0, 2, 8)}); got != steady {
+		t.Errorf("the fastest took %v", got.samples)
 	}
 }

@@ -1,82 +1,43 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 )
 
-var toolNames = []string{"engine", "floor", "tofu", "terraform", "tofu-quiet", "terraform-quiet", "terragrunt"}
+// These are the tools, as -tools names them.
+const (
+	engine     = "engine"
+	floorTool  = "floor"
+	tofu       = "tofu"
+	terraform  = "terraform"
+	terragrunt = "terragrunt"
+	// quiet ends the name of a peer that runs with TF_LOG_SDK=off.
+	quiet = "-quiet"
+)
 
-// shippedPeers are what the ratios are taken against.
-var shippedPeers = []string{"tofu", "terraform", "terragrunt"}
+// auto is the value of -parallelism with which the engine finds its own bound.
+const auto = "auto"
 
-var phaseNames = []string{"plan", "apply", "no-change plan"}
+var (
+	toolNames = []string{engine, floorTool, tofu, terraform, tofu + quiet, terraform + quiet, terragrunt}
+	// shipped are the tools that run one stack, as their users get them.
+	shipped    = []string{engine, tofu, terraform}
+	quietPeers = []string{tofu + quiet, terraform + quiet}
+)
 
-// A step is a command's arguments, and the exit status that shows it did its work.
-type step struct {
-	args   []string
-	status int
+// label returns a tool's name in a table.
+func label(tool string) string {
+	if peer, ok := strings.CutSuffix(tool, quiet); ok {
+		return label(peer) + ", quiet"
+	}
+	if tool == tofu {
+		return "OpenTofu"
+	}
+	return strings.ToUpper(tool[:1]) + tool[1:]
 }
 
-// A tool is one program, set up for one workload.
-type tool struct {
-	name, program string
-	work          workload
-	env           []string
-	files         map[string]string // by name in its folder
-	setup         []step            // not timed
-	phases        []step            // as the workload names them
-	state         string            // deleted before each run
-	dir           string
-	samples       [][]sample // by phase and run
-}
-
-// newTool returns nil if the tool cannot run the workload.
-func (b *bench) newTool(name string, w workload) *tool {
-	if w.projects > 0 {
-		return b.newGroupTool(name, w)
-	}
-	if w.hcl == "" && name != "engine" || name == "terragrunt" {
-		return nil
-	}
-	parallelism := fmt.Sprintf("-parallelism=%d", b.parallelism)
-	t := &tool{name: name, work: w, samples: make([][]sample, len(w.phases())), program: b.program(name), phases: []step{
-		{[]string{"plan", parallelism, "-no-color", "-detailed-exitcode", "-out=plan.bin"}, 2},
-		{[]string{"apply", parallelism, "-no-color", "plan.bin"}, 0},
-		{[]string{"plan", parallelism, "-no-color", "-detailed-exitcode"}, 0},
-	}}
-	switch name {
-	case "engine":
-		t.files = map[string]string{"main.star": w.star}
-		t.state = "engine.state"
-		t.setup = []step{{args: []string{"validate"}}}
-	case "floor":
-		if w.floor == nil {
-			return nil
-		}
-		job := *w.floor
-		job.Parallelism = b.parallelism
-		source, _ := json.Marshal(job)
-		t.files = map[string]string{floorJobFile: string(source)}
-		t.state = floorStateFile
-		for i, phase := range phaseNames {
-			t.phases[i] = step{args: []string{floorCommand, phase}}
-		}
-		t.setup = t.phases[:1]
-	default:
-		t.files = map[string]string{"main.tf": w.hcl}
-		t.state = "terraform.tfstate"
-		t.setup = []step{{args: []string{"init", "-input=false", "-plugin-dir=" + b.getenv("ENGINE_PLUGIN_PATH")}}, {args: []string{"validate"}}}
-		if strings.HasSuffix(name, "-quiet") {
-			t.env = []string{"TF_LOG_SDK=off"}
-		}
-	}
-	if w.edit {
-		full := []string{"plan", parallelism, "-no-color", "-detailed-exitcode", "-var=first=new"}
-		t.phases = append(t.phases[:2], step{full, 2}, step{slices.Concat(full, []string{"-refresh=changed"}), 2})
-	}
-	t.phases = t.phases[:len(w.phases())]
-	return t
+// requires names a provider's source in full, so that every tool takes the same package.
+func requires(provider string) string {
+	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = \"registry.terraform.io/hashicorp/%[1]s\" }\n  }\n}\n", provider)
 }
