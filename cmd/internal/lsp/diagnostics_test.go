@@ -71,6 +71,14 @@ func TestAnEditOfALoadedFileChecksItsUsers(t *testing.T) {
 	}
 }
 
+func TestAFileBesideAProjectIsCheckedByIt(t *testing.T) {
+	const lib = "def f():\n    fail(\"called\")\n"
+	e := start(t, map[string]string{"lib/a.star": lib})
+	e.expect("lib/a.star", lib, ``)
+	e.expect("app/main.star", "load(\"../lib/a.star\", \"f\")\nf()\n", `error 2 <f> ../lib/a.star:2:9: .*called`)
+	e.expect("lib/a.star", lib, `error 2 <fail> .*called`)
+}
+
 func TestEachKindOfFileIsRunAsWhatItIs(t *testing.T) {
 	e := start(t, map[string]string{"main.star": `evaluate("greeting.star", who="x")`})
 	e.expect("greeting.star", "text = who\n", ``)

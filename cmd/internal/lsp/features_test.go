@@ -1,6 +1,7 @@
 package lsp_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,8 +30,7 @@ func startWithSite(t *testing.T) *editor {
 }
 
 type completion struct {
-	Label    string
-	TextEdit protocol.TextEdit
+	Label, InsertText, SortText string
 }
 
 func TestCompletion(t *testing.T) {
@@ -77,13 +77,17 @@ func TestCompletion(t *testing.T) {
 		{"a comment", withServer + "# web.‸", "$"},
 		{"a string", withServer + `x = "web.‸"`, "$"},
 		{"a cycle", "a = a.b\na.‸", "$"},
+		{"a composite that returns itself", "def _f():\n    return c(\"a\")\nc = composite(_f)\nc(\"b\").‸", "$"},
 		{"a provider that is not installed", "aws = provider(\"aws\")\naws.resource.‸", "$"},
 	} {
 		var items []completion
 		e.ask("completion", "main.star", c.text, &items)
+		slices.SortFunc(items, func(a, b completion) int {
+			return cmp.Compare(cmp.Or(a.SortText, a.Label), cmp.Or(b.SortText, b.Label))
+		})
 		var texts []string
 		for _, item := range items {
-			texts = append(texts, item.TextEdit.NewText)
+			texts = append(texts, cmp.Or(item.InsertText, item.Label))
 		}
 		if got := strings.Join(append(texts, "$ "), " "); !strings.HasPrefix(got, c.want+" ") {
 			t.Errorf("%s: got %.200q, want %q", c.name, got, c.want)

@@ -93,7 +93,12 @@ func filesIn(t *testing.T, dirs ...string) map[string]string {
 }
 
 func TestNothingIsDownloadedReadOrWritten(t *testing.T) {
-	e := start(t, map[string]string{"main.star": "", "engine.state": "damaged", "other/main.star": "", "other/engine.state": "damaged"})
+	e := start(t, map[string]string{"main.star": "", "engine.state": "damaged", "other/main.star": "", "other/engine.state": "damaged", "m/main.tf": `
+		data "terraform_remote_state" "s" {
+		  backend = "local"
+		  config  = { path = "other/engine.state" }
+		}
+		output "a" { value = data.terraform_remote_state.s.outputs.a }`})
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("a request for %s", r.URL) }))
 	defer server.Close()
 	t.Setenv("ENGINE_PLUGIN_MIRROR", server.URL)
@@ -107,6 +112,8 @@ func TestNothingIsDownloadedReadOrWritten(t *testing.T) {
 	const readsState = "s = backend(\"file:other/engine.state\").state()\n"
 	e.expect("main.star", readsState+`output("a", s.outputs["a"])`, ``)
 	e.expect("main.star", readsState+"if s.outputs[\"a\"]:\n    pass\n", `hint 2 .*checked only in part.*`)
+
+	e.expect("main.star", `output("a", module("m", "./m").a)`, ``)
 
 	// Any other command would lock this provider, and note its hash in the cache.
 	mirror := t.TempDir()

@@ -3,6 +3,7 @@ package assist
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
@@ -14,10 +15,11 @@ import (
 // what has been typed.
 func Completion(r Request, at protocol.Position) []protocol.CompletionItem {
 	offset := r.doc.Offset(at)
-	list := completions{Request: r, replaced: source.Span{Start: offset, End: offset}, items: []protocol.CompletionItem{}}
+	list := completions{Request: r, items: []protocol.CompletionItem{}}
 	word := r.doc.WordAt(offset)
+	start := offset
 	if word != nil {
-		list.replaced.Start = word.Word.Start
+		start = word.Word.Start
 	}
 	switch {
 	case r.doc.InComment(offset), word != nil && word.Kind == source.Number:
@@ -29,21 +31,19 @@ func Completion(r Request, at protocol.Position) []protocol.CompletionItem {
 		list.add(r.missingKeys(word.In), spelling)
 	default:
 		item := r.doc.ItemAt(offset)
-		if item != nil && (item.IsEmpty() || list.replaced.Start <= item.Code.Start) {
+		if item != nil && (item.IsEmpty() || start <= item.Code.Start) {
 			if list.keys(item) {
 				break
 			}
 		}
 		list.add(r.reader.Visible(r.doc, offset), asItIs)
 	}
-	return list.items
+	return inOrder(list.items)
 }
 
 type completions struct {
 	Request
-	// replaced is the part of a word that has been typed.
-	replaced source.Span
-	items    []protocol.CompletionItem
+	items []protocol.CompletionItem
 }
 
 func asItIs(name string) string { return name }
@@ -75,8 +75,8 @@ func (r Request) missingKeys(item *source.Item) []*meaning.Thing {
 // inString completes a name in a load, a dict's key, or the key of an index.
 func (c *completions) inString(literal *source.Expr, offset int) {
 	item := literal.In
-	c.replaced.Start++
-	if item == nil || item.In == nil || offset < c.replaced.Start || offset > c.replaced.Start+len(literal.Text) {
+	start := literal.Word.Start + len(`"`)
+	if item == nil || item.In == nil || offset < start || offset > start+len(literal.Text) {
 		return
 	}
 	switch brackets := item.In; {
@@ -93,15 +93,12 @@ func (c *completions) inString(literal *source.Expr, offset int) {
 	}
 }
 
-// add appends things in their order, which has what is required first.
+// add appends things. An item says no more than it must, since there may be thousands.
 func (c *completions) add(things []*meaning.Thing, written func(name string) string) {
-	replaced := c.doc.Range(c.replaced)
 	for _, t := range things {
-		item := protocol.CompletionItem{
-			Label:    t.Name,
-			Kind:     new(completionKind(t.Kind)),
-			SortText: new(fmt.Sprintf("%05d", len(c.items))),
-			TextEdit: protocol.TextEdit{Range: replaced, NewText: written(t.Name)},
+		item := protocol.CompletionItem{Label: t.Name, Kind: new(completionKind(t.Kind))}
+		if text := written(t.Name); text != t.Name {
+			item.InsertText = &text
 		}
 		if t.Summary != "" {
 			item.Detail = &t.Summary
@@ -114,6 +111,16 @@ func (c *completions) add(things []*meaning.Thing, written func(name string) str
 		}
 		c.items = append(c.items, item)
 	}
+}
+
+// inOrder keeps an editor from sorting by name, since what is required comes first.
+func inOrder(items []protocol.CompletionItem) []protocol.CompletionItem {
+	if !slices.IsSortedFunc(items, func(a, b protocol.CompletionItem) int { return strings.Compare(a.Label, b.Label) }) {
+		for i := range items {
+			items[i].SortText = new(fmt.Sprintf("%05d", i))
+		}
+	}
+	return items
 }
 
 func completionKind(kind meaning.Kind) protocol.CompletionItemKind {

@@ -151,9 +151,11 @@ func (r *Reader) composite(name string, call expr) *Thing {
 	t.params = func() []*Thing { return slices.Concat(params, reservedArguments()) }
 	t.result = func(use expr) *Thing {
 		instance := &Thing{Kind: Node, Summary: "composite " + name, Doc: t.Doc}
+		// This is worked out now, while the reader would notice that a composite returns itself.
+		returned := function.called(use)
 		instance.fields = func() []*Thing {
 			// The dict's methods, which have no place, are not the composite's.
-			return slices.DeleteFunc(function.called(use).Fields(), func(f *Thing) bool { return f.Place == Place{} })
+			return slices.DeleteFunc(slices.Clone(returned.Fields()), func(f *Thing) bool { return f.Place == Place{} })
 		}
 		return repeated(use, instance)
 	}

@@ -28,6 +28,7 @@ type Reader struct {
 	project Project
 	// known holds nil for an expression while it is being worked out, which ends a cycle.
 	known      map[*source.Expr]*Thing
+	providers  map[[2]string]*Thing
 	depth      int
 	callers    map[*source.Function][]expr
 	builtinsOf map[*document.Document][]*Thing
@@ -36,7 +37,7 @@ type Reader struct {
 // NewReader returns a Reader that has read nothing yet.
 func NewReader(project Project) *Reader {
 	return &Reader{
-		project: project, known: map[*source.Expr]*Thing{},
+		project: project, known: map[*source.Expr]*Thing{}, providers: map[[2]string]*Thing{},
 		callers: map[*source.Function][]expr{}, builtinsOf: map[*document.Document][]*Thing{},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/engine/engine/cmd/internal/lookup"
 	"github.com/engine/engine/internal/typename"
@@ -30,34 +31,42 @@ func (r *Reader) catalogOf(written, constraint string) libraries.Catalog {
 
 // provider describes a provider. It asks for the schemas only once a field is wanted.
 func (r *Reader) provider(source, constraint string) *Thing {
-	return &Thing{Kind: Module, Summary: "provider " + source, behavior: behavior{fields: func() []*Thing {
+	key := [2]string{source, constraint}
+	if r.providers[key] == nil {
+		r.providers[key] = r.newProvider(source, constraint)
+	}
+	return r.providers[key]
+}
+
+func (r *Reader) newProvider(source, constraint string) *Thing {
+	return &Thing{Kind: Module, Summary: "provider " + source, behavior: behavior{fields: sync.OnceValue(func() []*Thing {
 		catalog := r.catalogOf(source, constraint)
 		if catalog == nil {
 			return nil
 		}
 		var fields []*Thing
+		prefix := typename.Prefix(catalog.Types, path.Base(source))
 		for _, kind := range nodeKinds() {
-			fields = append(fields, types(catalog, path.Base(source), kind))
+			fields = append(fields, types(catalog, prefix, kind))
 		}
 		fields = append(fields, providerFunctions(catalog))
 		return slices.Concat(fields, described(providerMethods), members(lookup.Members(catalog.Config())))
-	}}}
+	})}}
 }
 
 // types describes p.resource and its like.
-func types(catalog libraries.Catalog, provider string, kind stateref.Kind) *Thing {
-	t := &Thing{Kind: Module, Name: string(kind), Summary: "the " + string(kind) + " types of " + provider}
+func types(catalog libraries.Catalog, prefix string, kind stateref.Kind) *Thing {
+	t := &Thing{Kind: Module, Name: string(kind), Summary: "the " + string(kind) + " types"}
 	// The list leaves out what only a type's schema tells, since there may be thousands.
 	t.fields = func() []*Thing {
-		prefix := typename.Prefix(catalog.Types, provider)
 		var all []*Thing
 		for _, full := range catalog.Types(kind) {
-			all = append(all, &Thing{Kind: Type, Name: strings.TrimPrefix(full, prefix), Summary: full})
+			all = append(all, &Thing{Kind: Type, Name: strings.TrimPrefix(full, prefix)})
 		}
 		return all
 	}
 	t.field = func(name string) *Thing {
-		for _, full := range typename.Candidates(typename.Prefix(catalog.Types, provider), name) {
+		for _, full := range typename.Candidates(prefix, name) {
 			if schema, _ := catalog.Schema(kind, full); schema != nil {
 				return nodeType(kind, name, full, schema.Block)
 			}

@@ -66,6 +66,7 @@ func (c *check) report(ctx context.Context, d *document.Document) Report {
 		return report
 	}
 	e := c.entryFor(ctx, d, own)
+	report.Dir = e.dir
 	for _, problem := range c.run(ctx, e).problems {
 		at, inDocument := c.place(problem, e.dir, d)
 		if (inDocument || e == own.withRole(e.role)) && !repeatsHint(report.Problems, problem) {
@@ -92,12 +93,22 @@ func (c *check) entryFor(ctx context.Context, d *document.Document, own entry) e
 	case meaning.IsPolicy(d):
 		return own.withRole(asPolicy)
 	case c.open.Read(filepath.Join(own.dir, project.Script)) == nil:
-		return own.withRole(asLibrary)
+		return c.borrower(ctx, d, own)
 	}
 	// If main.star stopped early, it may have been about to evaluate this file with names
 	// that a run of its own would lack.
 	if out := c.run(ctx, main); out.ran(own.dir, c.open, d) || out.problems.Err() != nil {
 		return main
+	}
+	return c.borrower(ctx, d, own)
+}
+
+// borrower returns the run of another open project that loads d, or else a run of d alone.
+func (c *check) borrower(ctx context.Context, d *document.Document, own entry) entry {
+	for _, dir := range openProjects(c.open) {
+		if main := (entry{dir, project.Script, asMain}); c.run(ctx, main).ran(dir, c.open, d) {
+			return main
+		}
 	}
 	return own.withRole(asLibrary)
 }

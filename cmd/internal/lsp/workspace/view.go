@@ -21,7 +21,8 @@ type View struct {
 	ctx       context.Context
 	open      document.Set
 	current   *document.Document
-	libraries resolver
+	dir       string
+	providers *providers
 
 	catalogs map[[2]string]libraries.Catalog
 	files    map[string]*document.Document
@@ -36,7 +37,7 @@ type load struct {
 // View returns the project of d, which is one of the open documents.
 func (w *Workspace) View(ctx context.Context, open document.Set, d *document.Document) *View {
 	return &View{
-		ctx: ctx, open: open, current: d, libraries: resolver{w.providers, projectOf(d.Path)},
+		ctx: ctx, open: open, current: d, dir: projectOf(d.Path), providers: w.providers,
 		catalogs: map[[2]string]libraries.Catalog{}, files: map[string]*document.Document{}, loads: map[load]*document.Document{},
 	}
 }
@@ -45,13 +46,26 @@ func (w *Workspace) View(ctx context.Context, open document.Set, d *document.Doc
 func (v *View) Catalog(source, constraint string) libraries.Catalog {
 	key := [2]string{source, constraint}
 	catalog, asked := v.catalogs[key]
-	if !asked {
-		if library, err := v.libraries.Resolve(v.ctx, source, constraint); err == nil {
-			catalog, _ = library.Catalog(v.ctx) // It has been read already.
-		}
-		v.catalogs[key] = catalog
+	if asked {
+		return catalog
 	}
+	for _, dir := range v.pinningProjects() {
+		if library, err := (resolver{v.providers, dir}).Resolve(v.ctx, source, constraint); err == nil {
+			catalog, _ = library.Catalog(v.ctx) // It has been read already.
+			break
+		}
+	}
+	v.catalogs[key] = catalog
 	return catalog
+}
+
+// pinningProjects lists the folders whose lock files may pin what the document uses. A file
+// that lies beside the projects that load it has no lock file of its own.
+func (v *View) pinningProjects() []string {
+	if project.Detect(v.dir) == project.Starlark {
+		return []string{v.dir}
+	}
+	return append([]string{v.dir}, openProjects(v.open)...)
 }
 
 // Load returns the file that a path or source in from names, or nil.
@@ -61,7 +75,7 @@ func (v *View) Load(from *document.Document, written string) *document.Document 
 		return loaded
 	}
 	// A source is pinned by the project that runs the file, which need not be the one it lies in.
-	for _, dir := range slices.Compact([]string{v.libraries.dir, projectOf(from.Path)}) {
+	for _, dir := range slices.Compact(append(v.pinningProjects(), projectOf(from.Path))) {
 		shared := &modsource.Libraries{Dir: dir, Offline: true}
 		name, err := loadpath.Resolver{Dir: dir, Fetch: shared.File}.Resolve(v.ctx, ospath.Relative(dir, from.Path), written)
 		if err == nil {
@@ -88,7 +102,7 @@ func (v *View) read(path string) *document.Document {
 
 // Program lists the document, its project's main.star, the other open documents, and all that those load.
 func (v *View) Program() []*document.Document {
-	main := v.read(filepath.Join(v.libraries.dir, project.Script))
+	main := v.read(filepath.Join(v.dir, project.Script))
 	return v.withLoads(slices.Concat([]*document.Document{v.current, main}, v.open.All()))
 }
 
@@ -106,7 +120,7 @@ func (v *View) Scripts(roots []string) []*document.Document {
 		}
 		return nil
 	}
-	roots = append([]string{v.libraries.dir}, roots...)
+	roots = append([]string{v.dir}, roots...)
 	for _, root := range roots {
 		_ = filepath.WalkDir(root, visit) // A folder that cannot be read is left out.
 	}

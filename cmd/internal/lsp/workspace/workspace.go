@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/project"
 	"github.com/engine/engine/internal/loadpath"
 	"github.com/engine/engine/internal/lockfile"
@@ -58,6 +59,17 @@ func projectOf(path string) string {
 		}
 	}
 	return own
+}
+
+// openProjects lists the folders whose main.star is open.
+func openProjects(open document.Set) []string {
+	var dirs []string
+	for _, d := range open.All() {
+		if filepath.Base(d.Path) == project.Script {
+			dirs = append(dirs, filepath.Dir(d.Path))
+		}
+	}
+	return dirs
 }
 
 func exists(path string) bool {
