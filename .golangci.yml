@@ -61,6 +61,21 @@ linters:
             - pkg: github.com/engine/engine/cmd/internal/sandbox
             - pkg: github.com/engine/engine/cmd/internal/startest
             - pkg: github.com/engine/engine/cmd/internal/tftest
+        # The language server reaches no state, and providers only through its workspace.
+        lsp:
+          list-mode: lax
+          files:
+            - "${base-path}/cmd/internal/lsp/**"
+            - "!${base-path}/cmd/internal/lsp/workspace/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/engine/engine/cmd/cli
+            - pkg: github.com/engine/engine/cmd/internal/project
+            - pkg: github.com/engine/engine/cmd/internal/modsource
+            - pkg: github.com/engine/engine/libraries/
+            - pkg: github.com/engine/engine/runtime
+            - pkg: github.com/engine/engine/state$
+            - pkg: github.com/engine/engine/state/
         # Stack files and inputs stand alone.
         cfg:
           list-mode: lax

@@ -30,6 +30,7 @@ func (e *editor) expect(name, text, pattern string) {
 func TestDiagnostics(t *testing.T) {
 	e := start(t, map[string]string{"main.star": "this is not what the editor has", "lib/site.star": siteFile, "broken.star": "x = = 1\n"})
 	for text, pattern := range map[string]string{
+		`provider("builtin/none")`:          `error 1 <provider> this build has no library.*`,
 		withServer:                          ``,
 		withServer + "print(web.address)\n": ``,
 		withCloud + `cloud.resource.server("a", image="😀é", corse=1)`:    `error 2 <corse> .*Did you mean "cores"\?`,

@@ -78,7 +78,7 @@ func (r resolver) ask(source, constraint string) (schemasOnly, error) {
 	defer installer.Close()
 
 	library, err := installer.Resolve(r.ctx, source, constraint)
-	if diag.CodeOf(err) == "provider-missing" {
+	if diag.CodeOf(err) == "provider-missing" && !strings.HasPrefix(source, "builtin/") {
 		return schemasOnly{}, notInstalled("provider " + source)
 	}
 	if err != nil {
