@@ -20,6 +20,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/engine/engine/internal/checksum"
 )
 
 // ErrTooLarge is returned for an archive that is past a limit of its [Options].
@@ -40,6 +44,8 @@ type Options struct {
 	// Links makes each link that leads to something in the archive, and leaves out the
 	// others. Without it, a link is an error.
 	Links bool
+	// Hashed, if set, is told the name and the sum of each file that has been written.
+	Hashed func(name string, sum checksum.Sum)
 }
 
 // Unzip extracts a zip archive into the empty folder dir. It checks every entry's name
@@ -49,6 +55,7 @@ func Unzip(ctx context.Context, data io.ReaderAt, size int64, dir string, opts O
 	if err != nil {
 		return damaged(err)
 	}
+	reader.RegisterDecompressor(zip.Deflate, flate.NewReader) // It is faster than the standard one.
 	checks := newChecker(opts)
 	for _, file := range reader.File {
 		if err := checks.admit(zipEntry(file)); err != nil {
@@ -281,9 +288,21 @@ func writeFile(e entry, path string, opts Options) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, in)
+	err = copyContent(out, in, e.name, opts)
 	if err == nil && opts.Sync {
 		err = out.Sync()
 	}
 	return errors.Join(err, out.Close())
+}
+
+func copyContent(out io.Writer, in io.Reader, name string, opts Options) error {
+	if opts.Hashed == nil {
+		_, err := io.Copy(out, in)
+		return err
+	}
+	sum, err := checksum.Copy(out, in)
+	if err == nil {
+		opts.Hashed(name, sum)
+	}
+	return err
 }

@@ -93,7 +93,7 @@ func (c cache) load(r release, entry string) *installed {
 		return nil
 	}
 	dir := filepath.Join(entry, "files")
-	if hash, err := c.hashFolder(dir, dir); err != nil || hash != saved.ContentHash {
+	if hash, err := c.hashFolder(dir, dir, nil); err != nil || hash != saved.ContentHash {
 		return nil
 	}
 	return &installed{release: r, dir: dir, contentHash: saved.ContentHash, archiveHash: saved.ArchiveHash, entriesHash: saved.EntriesHash}

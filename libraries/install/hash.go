@@ -3,33 +3,68 @@ package install
 import (
 	"archive/zip"
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/mod/sumdb/dirhash"
-
+	"github.com/engine/engine/internal/checksum"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/safefile"
 )
 
 func isContentHash(hash string) bool { return strings.HasPrefix(hash, "h1:") }
 
+// fileSums holds the sums of files that need not be read again, by their clean names.
+type fileSums map[string]checksum.Sum
+
 // hashFolder returns the "h1:" hash of dir. It is remembered under home, which is where
 // dir stays or is about to be moved.
-func (c cache) hashFolder(dir, home string) (string, error) {
+func (c cache) hashFolder(dir, home string, known fileSums) (string, error) {
 	names, err := listFiles(dir)
 	if err != nil {
 		return "", err
 	}
 	return c.remembered(home, dir, names, func() (string, error) {
-		return dirhash.Hash1(names, func(name string) (io.ReadCloser, error) { return os.Open(filepath.Join(dir, name)) })
+		return hashFiles(names, func(name string) (checksum.Sum, error) {
+			if sum, ok := known[name]; ok {
+				return sum, nil
+			}
+			return sumOf(os.Open(filepath.Join(dir, name)))
+		})
 	})
+}
+
+// hashFiles returns an "h1:" hash: the SHA-256 of what sha256sum prints for the files, in
+// the order of their names.
+func hashFiles(names []string, sumByName func(name string) (checksum.Sum, error)) (string, error) {
+	listing := sha256.New()
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		if strings.Contains(name, "\n") {
+			return "", diag.Failf("provider-install", "the name of its file %q has a line break", name)
+		}
+		sum, err := sumByName(name)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(listing, "%x  %s\n", sum, name)
+	}
+	return "h1:" + base64.StdEncoding.EncodeToString(listing.Sum(nil)), nil
+}
+
+// sumOf takes the results of opening a file, and reads and closes it.
+func sumOf(file io.ReadCloser, openErr error) (checksum.Sum, error) {
+	if openErr != nil {
+		return checksum.Sum{}, openErr
+	}
+	defer file.Close()
+	return checksum.Copy(io.Discard, file)
 }
 
 func listFiles(dir string) (names []string, err error) {
@@ -46,8 +81,8 @@ func listFiles(dir string) (names []string, err error) {
 // every entry by its name. It returns "" if each entry is a file under its plain name,
 // since the hash is then that of the unpacked folder. An entry such as "docs/" or
 // "./LICENSE" makes the two differ.
-func hashEntries(path string) (string, error) {
-	archive, err := zip.OpenReader(path)
+func hashEntries(zipPath string, known fileSums) (string, error) {
+	archive, err := zip.OpenReader(zipPath)
 	if err != nil {
 		return "", err
 	}
@@ -56,20 +91,25 @@ func hashEntries(path string) (string, error) {
 	if !slices.ContainsFunc(archive.File, differs) {
 		return "", nil
 	}
-	return dirhash.HashZip(path, dirhash.Hash1)
+	var names []string
+	entries := map[string]*zip.File{}
+	for _, entry := range archive.File {
+		names = append(names, entry.Name)
+		entries[entry.Name] = entry
+	}
+	return hashFiles(names, func(name string) (checksum.Sum, error) {
+		if sum, ok := known[path.Clean(name)]; ok {
+			return sum, nil
+		}
+		return sumOf(entries[name].Open())
+	})
 }
 
 // hashArchive returns the "zh:" hash of a file.
 func (c cache) hashArchive(path string) (string, error) {
 	return c.remembered(path, filepath.Dir(path), []string{filepath.Base(path)}, func() (string, error) {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", err
-		}
-		defer file.Close()
-		hash := sha256.New()
-		_, err = io.Copy(hash, file)
-		return fmt.Sprintf("zh:%x", hash.Sum(nil)), err
+		sum, err := sumOf(os.Open(path))
+		return fmt.Sprintf("zh:%x", sum), err
 	})
 }
 

@@ -95,7 +95,7 @@ func copyFrom(w io.Writer, path string) error {
 func addToIndex(home string, pkg *installed) error {
 	// Terraform checks a download by its entries, and older engines by its files.
 	hashes := []string{pkg.contentHash}
-	entriesHash, err := hashEntries(filepath.Join(home, pkg.archiveName()))
+	entriesHash, err := hashEntries(filepath.Join(home, pkg.archiveName()), nil)
 	if err != nil {
 		return err
 	}

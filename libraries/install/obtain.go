@@ -70,7 +70,7 @@ func cannotInstall(r release, err error) error {
 func (in *Installer) accept(ctx context.Context, r release, o *offer, p pin, keep string) (pkg *installed, err error) {
 	if o.dir != "" {
 		pkg = &installed{release: r, dir: o.dir}
-		pkg.contentHash, err = in.cache.hashFolder(o.dir, o.dir)
+		pkg.contentHash, err = in.cache.hashFolder(o.dir, o.dir, nil)
 	} else {
 		pkg, err = in.acceptArchive(ctx, r, o, p, keep)
 	}
@@ -129,15 +129,16 @@ func (s *stagingArea) install(ctx context.Context, pkg *installed, archive strin
 	if !intact && !slices.ContainsFunc(promised, isContentHash) {
 		return errChanged
 	}
-	if err := unpack(ctx, archive, s.files(), pkg.release); err != nil {
-		return err
-	}
-	pkg.dir = s.cache.files(pkg)
-	pkg.contentHash, err = s.cache.hashFolder(s.files(), pkg.dir)
+	sums, err := unpack(ctx, archive, s.files(), pkg.release)
 	if err != nil {
 		return err
 	}
-	pkg.entriesHash, err = hashEntries(archive)
+	pkg.dir = s.cache.files(pkg)
+	pkg.contentHash, err = s.cache.hashFolder(s.files(), pkg.dir, sums)
+	if err != nil {
+		return err
+	}
+	pkg.entriesHash, err = hashEntries(archive, sums)
 	if err != nil {
 		return err
 	}

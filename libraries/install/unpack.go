@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/engine/engine/internal/archive"
+	"github.com/engine/engine/internal/checksum"
 	"github.com/engine/engine/internal/diag"
 )
 
@@ -21,31 +23,35 @@ const (
 var errArchiveTooLarge = diag.Failf("provider-install", "its archive is over the size limit of %d GiB, or %d GiB and %d files unpacked",
 	maxArchiveBytes>>30, maxUnpackedBytes>>30, maxFiles)
 
-// unpack extracts a provider's archive into the empty folder dir.
-func unpack(ctx context.Context, zipPath, dir string, r release) error {
+// unpack extracts a provider's archive into the empty folder dir, and hashes its files on the way.
+func unpack(ctx context.Context, zipPath, dir string, r release) (fileSums, error) {
 	file, err := os.Open(zipPath)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// The files' hash is about to be remembered, so a power cut must not change them.
-	opts := archive.Options{MaxBytes: maxUnpackedBytes, MaxEntries: maxFiles, Exact: true, Sync: true}
-	err = archive.Unzip(ctx, file, info.Size(), dir, opts)
+	sums := fileSums{}
+	err = archive.Unzip(ctx, file, info.Size(), dir, archive.Options{
+		MaxBytes: maxUnpackedBytes, MaxEntries: maxFiles, Exact: true,
+		// The files' hash is about to be remembered, so a power cut must not change them.
+		Sync:   true,
+		Hashed: func(name string, sum checksum.Sum) { sums[path.Clean(name)] = sum },
+	})
 	if errors.Is(err, archive.ErrTooLarge) {
-		return errArchiveTooLarge
+		return nil, errArchiveTooLarge
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	path, err := findExecutable(dir, r)
+	program, err := findExecutable(dir, r)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return os.Chmod(path, 0o755) // archives made on Windows carry no modes
+	return sums, os.Chmod(program, 0o755) // archives made on Windows carry no modes
 }
 
 // findExecutable returns the provider's program in a package's folder.
