@@ -108,6 +108,8 @@ type Installer struct {
 	made        []*plugin.Library
 	// bypassCache is set by AskAgain, and applies to libraries that are made later too.
 	bypassCache bool
+	// expectCalls is set by ExpectCalls, and likewise.
+	expectCalls bool
 }
 
 // A resolution is what has been asked for, and found, for one source.
@@ -237,10 +239,20 @@ func (in *Installer) newLibrary(ctx context.Context, pkg *installed) (*plugin.Li
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.made = append(in.made, library)
+	if in.expectCalls {
+		library.ExpectCalls()
+	}
 	if in.bypassCache {
 		_, err = library.AskAgain(ctx)
 	}
 	return library, err
+}
+
+// ExpectCalls is [plugin.Library.ExpectCalls] for every provider that is resolved from now on.
+func (in *Installer) ExpectCalls() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.expectCalls = true
 }
 
 // AskAgain ends all reliance on cached schemas, which can be stale if a provider

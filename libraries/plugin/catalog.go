@@ -34,7 +34,7 @@ func (s *schemas) size() (total int) {
 }
 
 func askForSchemas(ctx context.Context, conn wire.Conn) (*schemas, error) {
-	reply, err := wire.GetSchema.Call(ctx, conn, wire.Empty{})
+	reply, err := wire.FetchSchemas(ctx, conn)
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +59,8 @@ type catalog struct {
 	actions      map[string]wire.Encoded
 	decoded      sync.Map // typeKey to *libraries.Schema
 	decoding     sync.Mutex
+	// onUse, if set, is called before a type's schema is decoded.
+	onUse func(*catalog)
 }
 
 type typeKey struct {
@@ -127,6 +129,9 @@ func (c *catalog) Schema(kind stateref.Kind, name string) (*libraries.Schema, er
 	defer c.decoding.Unlock()
 	if known, ok := c.decoded.Load(key); ok {
 		return known.(*libraries.Schema), nil
+	}
+	if c.onUse != nil {
+		c.onUse(c)
 	}
 	schema, err := decodeSchema(c.all.Protocol, data)
 	if identity, ok := c.all.Identities[name]; ok && err == nil && kind == stateref.Resource {

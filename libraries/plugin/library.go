@@ -42,6 +42,8 @@ type Library struct {
 	attachTo  *endpoint // set if somebody else runs the provider
 	env       []string  // nil for the engine's own
 	leftovers leftovers
+	// background counts the work that nobody waits for until Close.
+	background sync.WaitGroup
 
 	loading     sync.Mutex // held while the catalog loads, and guards these
 	catalog     *catalog
@@ -50,6 +52,7 @@ type Library struct {
 
 	mu       sync.Mutex
 	spare    *process.Process // fetched the schemas, and is kept for the next Open
+	early    headStart
 	running  map[*process.Process]bool
 	needsTLS bool
 	closed   bool
@@ -90,8 +93,13 @@ func (l *Library) loadCatalog(ctx context.Context) (*catalog, error) {
 			return nil, err
 		}
 	}
-	err := l.setCatalog(all)
-	return l.catalog, err
+	if err := l.setCatalog(all); err != nil {
+		return nil, err
+	}
+	if l.cached {
+		l.catalog.onUse = l.beginHeadStart
+	}
+	return l.catalog, nil
 }
 
 func (l *Library) setCatalog(all *schemas) error {
@@ -133,12 +141,13 @@ func (l *Library) fetchSchemas(ctx context.Context) (*schemas, error) {
 	if err != nil {
 		return nil, l.schemaError(ctx, proc, err)
 	}
-	if !l.opts.CacheReadOnly {
-		cacheSchemas(l.opts, all)
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.spare = proc
+	l.early.giveUp()
+	if !l.opts.CacheReadOnly && !l.closed {
+		l.background.Go(func() { cacheSchemas(l.opts, all) })
+	}
 	return all, nil
 }
 
@@ -170,15 +179,23 @@ func (l *Library) take(ctx context.Context, c *catalog) (*process.Process, error
 	proc := l.spare
 	l.spare = nil
 	l.mu.Unlock()
+	if proc == nil {
+		proc = l.takeHeadStart(ctx)
+	}
 	if proc != nil && !proc.Exited() {
 		return proc, nil
 	}
+	return l.prepare(ctx, c)
+}
+
+// prepare starts a process, and makes it ready to be configured.
+func (l *Library) prepare(ctx context.Context, c *catalog) (*process.Process, error) {
 	proc, err := l.start(ctx)
 	if err != nil || c.all.Reply.Capabilities.SchemaOptional {
 		return proc, err
 	}
 	// Older providers set themselves up in this call.
-	if _, err := wire.GetSchema.Call(ctx, proc.Conn, wire.Empty{}); err != nil {
+	if _, err := wire.FetchSchemas(ctx, proc.Conn); err != nil {
 		return nil, l.schemaError(ctx, proc, err)
 	}
 	return proc, nil
@@ -239,11 +256,13 @@ func (l *Library) Close() error {
 	l.mu.Lock()
 	l.closed = true
 	l.spare = nil
+	l.early.giveUp()
 	for proc := range l.running {
 		ending.Go(func() { l.end(proc) })
 	}
 	l.mu.Unlock()
 	ending.Wait()
+	l.background.Wait()
 	l.leftovers.endAll()
 	return nil
 }

@@ -61,6 +61,7 @@ func TestDamagedSchemaCacheIsRebuilt(t *testing.T) {
 	if n := len(f.library.running); n != 1 {
 		t.Errorf("%d processes ran, want the one that gave the schemas", n)
 	}
+	f.library.Close() // which waits for the cache to be written
 	path := cacheFile(f.opts)
 	good, err := os.ReadFile(path)
 	if err != nil {
@@ -77,7 +78,9 @@ func TestDamagedSchemaCacheIsRebuilt(t *testing.T) {
 		if _, err := l.Catalog(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if started := len(l.running) > 0; started != (name != "whole") || readCache(path) == nil {
+		started := len(l.running) > 0
+		l.Close()
+		if started != (name != "whole") || readCache(path) == nil {
 			t.Errorf("%s: started = %v, cache usable = %v", name, started, readCache(path) != nil)
 		}
 	}

@@ -61,11 +61,20 @@ func (c *Compiler) CompileToPlan(ctx context.Context, o runtime.PlanOptions) (*i
 	if err := c.checkTerraformBackend(ctx); err != nil {
 		return nil, err
 	}
+	if callsEveryProvider(o) {
+		c.libraries.ExpectCalls()
+	}
 	program, err := c.compile(ctx, leniency{files: o.Destroy, upstreams: o.Destroy})
 	if err != nil {
 		return program, err
 	}
 	return program, c.handover.guardRewrite(ctx, program)
+}
+
+// callsEveryProvider reports whether such a plan starts each provider whose types the program uses.
+func callsEveryProvider(o runtime.PlanOptions) bool {
+	narrowed := len(o.Targets) > 0 || len(o.Excludes) > 0 || len(o.Invoke) > 0
+	return !narrowed && !o.Destroy && !o.RefreshOnly && o.Refresh != runtime.RefreshChanged
 }
 
 // CompileToApply is [Compiler.CompileToPlan] for a run that plans and then applies. If the
@@ -102,6 +111,7 @@ func (c *Compiler) Inspect(ctx context.Context) (*ir.Program, error) {
 // complete is false for a script that could not run to its end without them.
 func (c *Compiler) CompileToValidate(ctx context.Context) (program *ir.Program, complete bool, err error) {
 	complete = true
+	c.libraries.ExpectCalls()
 	program, err = c.compile(ctx, leniency{inputs: true, states: true, stoppedEarly: func() { complete = false }})
 	return program, complete, err
 }
