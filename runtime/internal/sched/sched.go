@@ -89,6 +89,9 @@ func NewWithin(workers int, shared *Bound) *Scheduler {
 	return s
 }
 
+// Workers returns how many tasks can run at once.
+func (s *Scheduler) Workers() int { return s.workers }
+
 // Add makes t run f once all of after are done. A nil f only waits.
 func (s *Scheduler) Add(t *Task, f Func, after ...*Task) {
 	s.mu.Lock()
