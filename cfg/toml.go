@@ -22,21 +22,22 @@ type tomlDoc struct {
 	spelling map[string]string // of floats: 1.10 given to a string stays "1.10"
 }
 
-func decodeTOML(file, text string, into any) error {
-	err := datatext.DecodeTOML(text, into)
+func decodeTOML(file, text string) (map[string]any, error) {
+	values, err := datatext.DecodeTOML(text)
 	if err == nil {
-		return nil
+		return values, nil
 	}
 	pos, reason := placeFault(file, err)
-	return diag.Errorf(pos, "bad-toml", "this is not valid TOML: %s", reason).
+	return nil, diag.Errorf(pos, "bad-toml", "this is not valid TOML: %s", reason).
 		WithHint(`Write one name = value a line, each name once, with text in straight quotes: env = "prod".`)
 }
 
 func parseTOML(file, text string) (*tomlDoc, error) {
-	doc := &tomlDoc{file: file, positions: map[string]diag.Pos{}, items: map[string][]diag.Pos{}, spelling: map[string]string{}}
-	if err := decodeTOML(file, text, &doc.values); err != nil {
+	values, err := decodeTOML(file, text)
+	if err != nil {
 		return nil, err
 	}
+	doc := &tomlDoc{file: file, values: values, positions: map[string]diag.Pos{}, items: map[string][]diag.Pos{}, spelling: map[string]string{}}
 	var p unstable.Parser
 	p.Reset([]byte(text))
 	table := ""

@@ -34,11 +34,11 @@ func YAMLDocuments(text string) (cty.Value, error) {
 
 // TOML returns the object that text describes.
 func TOML(text string) (cty.Value, error) {
-	var table map[string]any
-	if err := DecodeTOML(text, &table); err != nil {
+	root, err := DecodeTOML(text)
+	if err != nil {
 		return cty.NilVal, withSlips(err, ".toml", text)
 	}
-	v, err := toObject(table)
+	v, err := toObject(root)
 	if err != nil {
 		return cty.NilVal, err
 	}

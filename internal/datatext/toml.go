@@ -5,29 +5,34 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/engine/engine/internal/limit"
 )
 
-// DecodeTOML fills the map or struct that into points to. The error is a [*Fault].
-func DecodeTOML(text string, into any) error {
+// DecodeTOML returns the root table of text. The error is a [*Fault].
+func DecodeTOML(text string) (map[string]any, error) {
 	if err := checkKeyDepth(text); err != nil {
-		return err
+		return nil, err
 	}
-	err := toml.Unmarshal([]byte(text), into)
+	data := []byte(text)
+	var p unstable.Parser
+	p.Reset(data)
+	root, err := tableReader{&p}.document()
 	if err == nil {
-		return nil
+		return root, nil
 	}
 	fault := &Fault{Reason: strings.TrimPrefix(err.Error(), "toml: ")}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		fault.Line, fault.Col = bad.Position()
+	if bad, ok := errors.AsType[*unstable.ParserError](err); ok {
+		// The highlight is a part of data, so the room after it tells where it starts.
+		before := text[:min(cap(data)-cap(bad.Highlight), len(text))]
+		fault.Line = strings.Count(before, "\n") + 1
+		fault.Col = len(before) - strings.LastIndexByte(before, '\n')
 	}
 	if strings.Contains(fault.Reason, "strconv.") { // which quotes the number, and that may be a secret
 		fault.Reason = "the number is malformed or out of range"
 	}
-	return fault
+	return nil, fault
 }
 
 // checkKeyDepth bounds dotted keys. The parser limits only brackets.
