@@ -9,6 +9,7 @@ package funcs
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -96,4 +97,12 @@ func (t *Table) All() map[string]function.Function { return t.hcl() }
 // that it must not be computed while compiling.
 func Impure(name string) bool {
 	return name == "timestamp" || name == "uuid" || name == "bcrypt" || name == "plantimestamp"
+}
+
+// Repeatable reports whether the function that HCL calls by this name gives the same for the
+// same arguments throughout one [Table]'s life. One that reads a file does, since [Files] keeps
+// the first answer. A template may call uuid, and a provider's function is not ours to vouch for.
+func Repeatable(name string) bool {
+	name = strings.TrimPrefix(name, "core::")
+	return !Impure(name) && !strings.HasPrefix(name, "template") && !strings.HasPrefix(name, "provider::")
 }

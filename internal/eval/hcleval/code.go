@@ -13,6 +13,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/eval/metered"
 	"github.com/engine/engine/lang/ir"
 )
@@ -65,7 +66,7 @@ func (s *Source) compiled() (hcl.Expression, hcl.Diagnostics) {
 	s.once.Do(func() {
 		s.parsed, s.diags = s.Parse()
 		if !s.diags.HasErrors() {
-			s.parsed = metered.Rewrite(Native(s.parsed), s.replace)
+			s.parsed = metered.RewriteReusing(Native(s.parsed), s.replace, funcs.Repeatable)
 		}
 	})
 	return s.parsed, s.diags

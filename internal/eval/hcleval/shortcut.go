@@ -11,9 +11,10 @@ import (
 
 	"github.com/engine/engine/internal/eval/metered"
 	"github.com/engine/engine/internal/limit"
+	"github.com/engine/engine/internal/quick"
 )
 
-// shortcut makes element, lookup and length take constant time. cty walks all
+// shortcut makes element, lookup, length, contains and index take constant time. cty walks all
 // of every argument of a function, so one call for each of N instances on a
 // collection of N, which is how modules are written, would be quadratic.
 func shortcut(call *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
@@ -22,7 +23,8 @@ func shortcut(call *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	case call.ExpandFinal:
 	case name == "element" && len(args) == 2:
 		list := &args[0]
-		if splat, ok := hcl.UnwrapExpression(args[0]).(*hclsyntax.SplatExpr); ok {
+		if splat, ok := hcl.UnwrapExpression(metered.Afresh(args[0])).(*hclsyntax.SplatExpr); ok {
+			args[0] = metered.Afresh(args[0]) // the splat now depends on the index
 			list = &splat.Source
 		}
 		*list = narrowed{*list, args[1], onlyElement}
@@ -30,6 +32,8 @@ func shortcut(call *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 		args[0] = narrowed{args[0], args[1], onlyKey}
 	case name == "length" && len(args) == 1:
 		return counted{call}
+	case (name == "contains" || name == "index") && len(args) == 2:
+		return searched{call, name == "index", new(quick.Recent[map[string]int])}
 	case name == "concat" && len(args) > 0:
 		return concatenated{call}
 	}
@@ -46,8 +50,7 @@ type narrowed struct {
 func (n narrowed) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	whole, diags := n.Expression.Value(ctx)
 	collection, marks := whole.Unmark()
-	const worthwhile = 16
-	if diags.HasErrors() || !hasElements(collection) || collection.LengthInt() < worthwhile {
+	if diags.HasErrors() || !isLarge(collection) {
 		return whole, diags
 	}
 	key, keyDiags := n.key.Value(ctx) // the call reports these itself
@@ -59,6 +62,12 @@ func (n narrowed) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 }
 
 func hasElements(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && v.CanIterateElements() }
+
+// isLarge reports whether the unmarked v is a collection that is worth a shortcut.
+func isLarge(v cty.Value) bool {
+	const worthwhile = 16
+	return hasElements(v) && v.LengthInt() >= worthwhile
+}
 
 // onlyElement relies on element wrapping around: any index finds the one that is left.
 func onlyElement(list, index cty.Value) cty.Value {
@@ -101,6 +110,17 @@ func (c counted) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return callWith(*c.FunctionCallExpr, ctx, whole)
 }
 
+func argumentsOf(call *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) ([]cty.Value, hcl.Diagnostics) {
+	args := make([]cty.Value, len(call.Args))
+	var diags hcl.Diagnostics
+	for i, expr := range call.Args {
+		v, more := expr.Value(ctx)
+		args[i] = v
+		diags = append(diags, more...)
+	}
+	return args, diags
+}
+
 // callWith makes the call with arguments that are evaluated already.
 func callWith(call hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext, args ...cty.Value) (cty.Value, hcl.Diagnostics) {
 	literals := make([]hclsyntax.Expression, len(args))
@@ -116,13 +136,7 @@ func callWith(call hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext, args ...cty
 type concatenated struct{ *hclsyntax.FunctionCallExpr }
 
 func (c concatenated) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	args := make([]cty.Value, len(c.Args))
-	var diags hcl.Diagnostics
-	for i, expr := range c.Args {
-		v, more := expr.Value(ctx)
-		args[i] = v
-		diags = append(diags, more...)
-	}
+	args, diags := argumentsOf(c.FunctionCallExpr, ctx)
 	if diags.HasErrors() {
 		return cty.DynamicVal, diags
 	}

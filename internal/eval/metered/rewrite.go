@@ -23,6 +23,8 @@ func Rewrite(expr hclsyntax.Expression, replace Replacer) hclsyntax.Expression {
 
 type rewriter struct {
 	replace Replacer
+	// reusable holds the nodes whose results may be reused, each with its references.
+	reusable map[hclsyntax.Expression][]hcl.Traversal
 	// nodes counts the nodes seen since the innermost loop began, less its own inner loops.
 	nodes int
 	// bound lists the variables of the loops around the node.
@@ -32,6 +34,17 @@ type rewriter struct {
 }
 
 func (r *rewriter) rewrite(expr hclsyntax.Expression) hclsyntax.Expression {
+	wrapped := r.wrap(expr)
+	if len(r.reusable) == 0 {
+		return wrapped
+	}
+	if references, ok := r.reusable[expr]; ok {
+		return &reused{Expression: wrapped, references: references}
+	}
+	return wrapped
+}
+
+func (r *rewriter) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	r.nodes++
 	if node, ok := expr.(*hclsyntax.ForExpr); ok {
 		return r.loop(node)
@@ -89,9 +102,9 @@ func (r *rewriter) loop(node *hclsyntax.ForExpr) hclsyntax.Expression {
 		return slices.Contains(r.bound, ref.RootName())
 	})
 	r.rewriteAll(&node.CollExpr)
-	body := rewriter{replace: r.replace, bound: append(slices.Clip(r.bound), node.KeyVar, node.ValVar)}
+	body := rewriter{replace: r.replace, reusable: r.reusable, bound: append(slices.Clip(r.bound), node.KeyVar, node.ValVar)}
 	body.rewriteAll(&node.KeyExpr, &node.ValExpr, &node.CondExpr)
-	if inner, ok := node.ValExpr.(loop); ok {
+	if inner, ok := Afresh(node.ValExpr).(loop); ok {
 		inner.yielded = true
 		node.ValExpr = inner
 	}

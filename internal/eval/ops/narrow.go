@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/zclconf/go-cty/cty"
 	"go.starlark.net/starlark"
@@ -28,6 +29,8 @@ func narrow(name string, args starlark.Tuple) (string, starlark.Value) {
 		first = onlyElement(top, args[1])
 	case name == "lookup" && len(args) >= 2:
 		first = onlyEntry(top, args[1])
+	case name == "contains" && len(args) == 2:
+		first = onlyMatch(top, args[1])
 	}
 	if first == nil {
 		return name, nil
@@ -48,6 +51,41 @@ func onlyElement(list, index starlark.Value) starlark.Value {
 		return nil
 	}
 	return starlark.Tuple{items.Index(int(i % int64(items.Len())))}
+}
+
+// onlyMatch keeps of a list of strings the one that is wanted, or else any other. Comparing
+// them here is hundreds of times as quick as converting them.
+func onlyMatch(list, wanted starlark.Value) starlark.Value {
+	items, isList := list.(starlark.Indexable)
+	top, _ := Top(wanted)
+	if !isList || top != nil && !isNormalText(top) {
+		return nil
+	}
+	kept := items.Index(0)
+	for i := range items.Len() {
+		item := items.Index(i)
+		if !isNormalText(item) {
+			return nil
+		}
+		if item == top {
+			kept = item
+		}
+	}
+	return starlark.Tuple{kept}
+}
+
+// isNormalText reports whether v is a string that converting leaves as it is.
+func isNormalText(v starlark.Value) bool {
+	text, ok := v.(starlark.String)
+	if !ok {
+		return false
+	}
+	for i := range len(text) {
+		if text[i] > unicode.MaxASCII {
+			return utf8.ValidString(string(text)) && cty.NormalizeString(string(text)) == string(text)
+		}
+	}
+	return true
 }
 
 func onlyEntry(from, key starlark.Value) starlark.Value {
