@@ -288,11 +288,11 @@ func writeFile(e entry, path string, opts Options) error {
 	if err != nil {
 		return err
 	}
-	err = copyContent(out, in, e.name, opts)
-	if err == nil && opts.Sync {
-		err = out.Sync()
+	var file io.WriteCloser = out
+	if opts.Sync {
+		file = newSyncedFile(out)
 	}
-	return errors.Join(err, out.Close())
+	return errors.Join(copyContent(file, in, e.name, opts), file.Close())
 }
 
 func copyContent(out io.Writer, in io.Reader, name string, opts Options) error {
