@@ -31,13 +31,16 @@ func (c cache) hashFolder(dir, home string, known fileSums) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return c.remembered(home, dir, names, func() (string, error) {
-		return hashFiles(names, func(name string) (checksum.Sum, error) {
-			if sum, ok := known[name]; ok {
-				return sum, nil
-			}
-			return sumOf(os.Open(filepath.Join(dir, name)))
-		})
+	return c.remembered(home, dir, names, func() (string, error) { return hashListed(dir, names, known) })
+}
+
+// hashListed returns the "h1:" hash of the named files in dir.
+func hashListed(dir string, names []string, known fileSums) (string, error) {
+	return hashFiles(names, func(name string) (checksum.Sum, error) {
+		if sum, ok := known[name]; ok {
+			return sum, nil
+		}
+		return sumOf(os.Open(filepath.Join(dir, name)))
 	})
 }
 

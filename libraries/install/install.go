@@ -203,11 +203,14 @@ func (in *Installer) satisfy(ctx context.Context, res *resolution, source string
 	if err != nil {
 		return err
 	}
-	pkg, err := in.obtain(ctx, release{source, pin.Version, hostPlatform}, pin)
-	if err != nil {
-		return err
+	r := release{source, pin.Version, hostPlatform}
+	var pkg *installed
+	var library *plugin.Library
+	if dir := in.unpinnedFolder(ctx, r, pin); dir != "" && earlier == nil && in.expectsCalls() {
+		pkg, library, err = in.loadUnpinned(ctx, r, dir)
+	} else {
+		pkg, library, err = in.load(ctx, r, pin)
 	}
-	library, err := in.newLibrary(ctx, pkg)
 	if err != nil {
 		return err
 	}
@@ -226,16 +229,36 @@ func (in *Installer) satisfy(ctx context.Context, res *resolution, source string
 	return nil
 }
 
+// load returns a package that the pin accepts, and its library.
+func (in *Installer) load(ctx context.Context, r release, p pin) (*installed, *plugin.Library, error) {
+	pkg, err := in.obtain(ctx, r, p)
+	if err != nil {
+		return nil, nil, err
+	}
+	library, err := in.newLibrary(ctx, pkg)
+	return pkg, library, err
+}
+
 func (in *Installer) newLibrary(ctx context.Context, pkg *installed) (*plugin.Library, error) {
-	path, err := findExecutable(pkg.dir, pkg.release)
+	opts, err := in.pluginOptions(pkg)
 	if err != nil {
 		return nil, err
 	}
-	library := plugin.New(plugin.Options{
+	library := plugin.New(opts)
+	return library, in.track(ctx, library)
+}
+
+func (in *Installer) pluginOptions(pkg *installed) (plugin.Options, error) {
+	path, err := findExecutable(pkg.dir, pkg.release)
+	return plugin.Options{
 		Info: libraries.Info{Source: pkg.source, Version: pkg.version, Digest: pkg.contentHash},
 		Path: path, Dir: in.opts.Dir, LogLevel: in.opts.LogLevel, Log: in.opts.Log,
 		CacheDir: in.cache.dir, CacheReadOnly: in.cache.readOnly,
-	})
+	}, err
+}
+
+// track makes a new library end with the Installer, and tells it what the others were told.
+func (in *Installer) track(ctx context.Context, library *plugin.Library) (err error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.made = append(in.made, library)
@@ -245,14 +268,21 @@ func (in *Installer) newLibrary(ctx context.Context, pkg *installed) (*plugin.Li
 	if in.bypassCache {
 		_, err = library.AskAgain(ctx)
 	}
-	return library, err
+	return err
 }
 
-// ExpectCalls is [plugin.Library.ExpectCalls] for every provider that is resolved from now on.
+// ExpectCalls says that each provider which is resolved from now on will be asked for its
+// catalog, and opened if one of its types is looked up. It may then start ahead of need.
 func (in *Installer) ExpectCalls() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.expectCalls = true
+}
+
+func (in *Installer) expectsCalls() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.expectCalls
 }
 
 // AskAgain ends all reliance on cached schemas, which can be stale if a provider

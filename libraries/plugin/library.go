@@ -49,6 +49,8 @@ type Library struct {
 	catalog     *catalog
 	cached      bool // the catalog came from the cache
 	bypassCache bool // AskAgain was called
+	// untold is how NewAndAsk failed to get the catalog, until somebody asks for that.
+	untold error
 
 	mu       sync.Mutex
 	spare    *process.Process // fetched the schemas, and is kept for the next Open
@@ -61,6 +63,28 @@ type Library struct {
 // New returns the library. It starts nothing.
 func New(opts Options) *Library {
 	return &Library{opts: opts, running: map[*process.Process]bool{}}
+}
+
+// NewAndAsk is [New] for a package whose digest takes a while to compute. It asks the
+// provider for its schemas meanwhile, so the caller must trust the package whatever its
+// digest. The error is that of digest; the provider's own is told by [Library.Catalog].
+func NewAndAsk(ctx context.Context, opts Options, digest func() (string, error)) (*Library, error) {
+	l := New(opts)
+	var all *schemas
+	var asking sync.WaitGroup
+	asking.Go(func() { all, l.untold = l.ask(ctx) })
+	computed, err := digest()
+	asking.Wait()
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	l.opts.Info.Digest = computed
+	if all != nil {
+		l.cacheInBackground(all)
+		l.untold = l.setCatalog(all)
+	}
+	return l, nil
 }
 
 // Info returns what [New] was given.
@@ -80,6 +104,10 @@ func (l *Library) loadCatalog(ctx context.Context) (*catalog, error) {
 	defer l.loading.Unlock()
 	if l.catalog != nil {
 		return l.catalog, nil
+	}
+	if err := l.untold; err != nil {
+		l.untold = nil
+		return nil, err
 	}
 	var all *schemas
 	if !l.bypassCache {
@@ -132,7 +160,25 @@ func (l *Library) AskAgain(ctx context.Context) (changed bool, err error) {
 	return true, l.setCatalog(all)
 }
 
+// fetchSchemas asks the provider, and has its answer cached.
 func (l *Library) fetchSchemas(ctx context.Context) (*schemas, error) {
+	all, err := l.ask(ctx)
+	if err == nil {
+		l.cacheInBackground(all)
+	}
+	return all, err
+}
+
+func (l *Library) cacheInBackground(all *schemas) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.opts.CacheReadOnly && !l.closed {
+		l.background.Go(func() { cacheSchemas(l.opts, all) })
+	}
+}
+
+// ask starts a process, gets its schemas, and keeps it for the next Open.
+func (l *Library) ask(ctx context.Context) (*schemas, error) {
 	proc, err := l.start(ctx)
 	if err != nil {
 		return nil, err
@@ -145,9 +191,6 @@ func (l *Library) fetchSchemas(ctx context.Context) (*schemas, error) {
 	defer l.mu.Unlock()
 	l.spare = proc
 	l.early.giveUp()
-	if !l.opts.CacheReadOnly && !l.closed {
-		l.background.Go(func() { cacheSchemas(l.opts, all) })
-	}
 	return all, nil
 }
 
