@@ -224,6 +224,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/trigger
             - pkg: github.com/engine/engine/runtime/internal/invoke
             - pkg: github.com/engine/engine/runtime/internal/reduce
+            - pkg: github.com/engine/engine/runtime/internal/ahead
         # A stage serves the phases.
         runtime-stages:
           list-mode: lax
@@ -239,6 +240,7 @@ linters:
             - "${base-path}/runtime/internal/trigger/**"
             - "${base-path}/runtime/internal/invoke/**"
             - "${base-path}/runtime/internal/reduce/**"
+            - "${base-path}/runtime/internal/ahead/**"
             - "!$test"
           deny:
             - pkg: github.com/engine/engine/runtime/internal/planning
@@ -276,6 +278,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/trigger
             - pkg: github.com/engine/engine/runtime/internal/invoke
             - pkg: github.com/engine/engine/runtime/internal/reduce
+            - pkg: github.com/engine/engine/runtime/internal/ahead
         # The rest of the runtime asks no provider.
         runtime-foundations:
           list-mode: lax
@@ -299,6 +302,7 @@ linters:
             - "!${base-path}/runtime/internal/trigger/**"
             - "!${base-path}/runtime/internal/invoke/**"
             - "!${base-path}/runtime/internal/reduce/**"
+            - "!${base-path}/runtime/internal/ahead/**"
             - "!${base-path}/runtime/internal/run/**"
             - "!${base-path}/runtime/internal/view/**"
             - "!${base-path}/runtime/internal/object/**"
@@ -323,6 +327,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/trigger$
             - pkg: github.com/engine/engine/runtime/internal/invoke$
             - pkg: github.com/engine/engine/runtime/internal/reduce$
+            - pkg: github.com/engine/engine/runtime/internal/ahead$
             - pkg: github.com/engine/engine/runtime/internal/run$
             - pkg: github.com/engine/engine/runtime/internal/view$
             - pkg: github.com/engine/engine/runtime/internal/object$

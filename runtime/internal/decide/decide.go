@@ -12,6 +12,7 @@ import (
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/adoption"
+	"github.com/engine/engine/runtime/internal/ahead"
 	"github.com/engine/engine/runtime/internal/event"
 	"github.com/engine/engine/runtime/internal/object"
 	"github.com/engine/engine/runtime/internal/plan"
@@ -34,6 +35,7 @@ type Request struct {
 	Options plan.Options
 	Moved   *refactor.Moved
 	Prior   *view.Prior
+	Ahead   *ahead.Reader
 }
 
 // A Decider is a [walk.Decider]. It is safe for concurrent use.
@@ -152,6 +154,9 @@ func (d *decision) decideObject() (err error) {
 	}
 	if d.in.Node.Lifecycle.OnDemand {
 		return d.onDemand()
+	}
+	if d.in.Node.Kind != stateref.Action && !d.visit.ProviderPending() {
+		d.decider.request.Ahead.Using(d.in.Provider, d.client)
 	}
 	switch d.in.Node.Kind {
 	case stateref.Resource:

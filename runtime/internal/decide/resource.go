@@ -165,7 +165,9 @@ func (d *decision) load() (*object.Loaded, error) {
 		if d.in.Rebinds(d.old) {
 			d.step.Rebound = &d.old.Binding
 		}
-		return prior.Load(d.in, d.clientForReading(), d.old)
+		client := d.clientForReading()
+		d.decider.request.Ahead.Using(d.in.Provider, client)
+		return prior.Load(d.in, client, d.old)
 	}
 	req, err := d.decider.imports.For(d.view, d.in)
 	if errors.Is(err, adoption.ErrUnknown) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/policy"
+	"github.com/engine/engine/runtime/internal/ahead"
 	"github.com/engine/engine/runtime/internal/decide"
 	"github.com/engine/engine/runtime/internal/enforce"
 	"github.com/engine/engine/runtime/internal/event"
@@ -37,11 +38,13 @@ func Plan(r *run.Run, file *plan.File, snap *state.Snapshot, policies policy.Set
 		return err
 	}
 	prior := r.Views.Prior(moved.Snapshot, view.Reading(opts.Refresh != plan.RefreshNone))
+	early := ahead.New(r, moved.Snapshot, opts)
+	prior.Prefer(early.Take)
 
 	announce(r, opts, snap)
 	selection := walk.Selection{Targets: opts.Targets, Excludes: opts.Excludes, Nothing: opts.Destroy, Sparing: opts.Refresh == plan.RefreshChanged}
-	decider := decide.New(r, decide.Request{PlanID: file.ID, Options: opts, Moved: moved, Prior: prior})
-	walked, err := walk.Run(r, selection, decider)
+	decider := decide.New(r, decide.Request{PlanID: file.ID, Options: opts, Moved: moved, Prior: prior, Ahead: early})
+	walked, err := walk.Run(r, selection, decider, early)
 	if err != nil {
 		return err
 	}

@@ -19,8 +19,11 @@ type Client struct {
 	provider *Provider
 	config   cty.Value
 	digest   string
-	instance func() (libraries.Provider, error)
-	quiet    bool
+	// configured configures the provider once. instance also logs the warnings of that, once.
+	configured, instance func() (libraries.Provider, error)
+	// held, unless it is nil, takes the diagnostics of calls, and the log gets no warning.
+	held  *libraries.Diagnostics
+	quiet bool
 }
 
 // Client returns the client for a wholly known config.
@@ -35,23 +38,30 @@ func (p *Provider) Client(config cty.Value) *Client {
 	}
 	lasting := quick.Unmarked(marks.WithoutEphemeral(config))
 	c := &Client{provider: p, config: value, digest: digest.Of(lasting, p.Decl.Library.Source, p.Decl.Library.Digest)}
-	c.instance = sync.OnceValues(c.configure)
+	var said libraries.Diagnostics
+	c.configured = sync.OnceValues(func() (libraries.Provider, error) { return c.configure(&said) })
+	c.instance = sync.OnceValues(func() (libraries.Provider, error) {
+		instance, err := c.configured()
+		_ = p.pool.log.FromProvider(p.Origin(), said) // err has its errors already
+		return instance, err
+	})
 	p.clients = append(p.clients, c)
 	return c
 }
 
-func (c *Client) configure() (libraries.Provider, error) {
+func (c *Client) configure(said *libraries.Diagnostics) (libraries.Provider, error) {
 	instance, err := c.provider.unconfiguredInstance()
 	if err != nil {
 		return nil, err
 	}
-	return instance, c.provider.invoke(instance, c.provider.Origin, func(ctx context.Context, p libraries.Provider) libraries.Diagnostics {
+	call := func(ctx context.Context, p libraries.Provider) libraries.Diagnostics {
 		diags := p.ValidateConfig(ctx, c.config)
 		if diags.Failed() {
 			return diags
 		}
 		return append(diags, p.Configure(ctx, c.config)...)
-	})
+	}
+	return instance, c.provider.invoke(instance, c.provider.Origin, withoutWarnings(keeping(call, said)))
 }
 
 // Digest covers the provider's package, and its config without the ephemeral parts.
@@ -84,6 +94,9 @@ func (c *Client) Call(at func() report.Origin, call Call) error {
 	}
 	if c.quiet {
 		call = withoutWarnings(call)
+	}
+	if c.held != nil {
+		call = withoutWarnings(keeping(call, c.held))
 	}
 	return c.provider.invoke(instance, at, call)
 }

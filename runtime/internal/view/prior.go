@@ -29,6 +29,7 @@ type Prior struct {
 	view    *View
 	snap    *state.Snapshot
 	reading Reading
+	early   Early
 	loaded  memo.Map[loadKey, *object.Loaded]
 
 	mu        sync.Mutex
@@ -49,6 +50,13 @@ func (m *Maker) Prior(snap *state.Snapshot, reading Reading) *Prior {
 	return p
 }
 
+// An Early gives an object that has been read already, just as reading it now would. It gives
+// two nils if it has no such answer.
+type Early func(*object.Instance, *provider.Client, object.Meta) (*object.Loaded, error)
+
+// Prefer makes p ask early before it reads an object. Call it before anything else.
+func (p *Prior) Prefer(early Early) { p.early = early }
+
 // View evaluates the program against prior state.
 func (p *Prior) View() *View { return p.view }
 
@@ -64,6 +72,11 @@ func (p *Prior) Load(in *object.Instance, client *provider.Client, old *state.Ob
 	return p.loaded.Get(loadKey{in.Slot, in.Type}, func() (*object.Loaded, error) {
 		if p.reading == AsStored {
 			return in.Via(client).Upgrade(old)
+		}
+		if p.early != nil {
+			if now, err := p.early(in, client, p.Meta); now != nil || err != nil {
+				return now, err
+			}
 		}
 		return in.Via(client).Refresh(old, p.Meta)
 	})

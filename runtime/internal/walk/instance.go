@@ -29,9 +29,13 @@ func (w *walker) beginInstance(v *Vertex) error {
 			if v.disabled && v.omission == nil {
 				v.pending = false
 				v.value = disabledValue(in)
+				w.follower.Passed(in)
 				return nil
 			}
 			return w.chooseProvider(v, in, func() error {
+				if v.omission == nil {
+					w.follower.Reached(in)
+				}
 				needs := w.needsOf(in)
 				if len(needs) > 0 {
 					v.task.Limit(in.Provider.Limits()...)
@@ -82,12 +86,15 @@ func (w *walker) needsOf(in *object.Instance) []*Vertex {
 func (w *walker) finishInstance(v *Vertex, in *object.Instance) error {
 	if v.omission == nil {
 		if err := w.decide(v, in); err != nil {
+			w.follower.Stop()
 			return err
 		}
 	}
 	if v.omission == nil {
+		w.follower.Passed(in)
 		return nil
 	}
+	w.follower.Omitted(in)
 	v.value = in.Unknown()
 	if in.Node.Lifecycle.Enabled != 0 {
 		v.value = cty.DynamicVal // it may yet turn out to be null

@@ -64,6 +64,7 @@ func (w *walker) beginRepeat(v *Vertex) error {
 	id := ir.RepeatID(v.id)
 	return v.await(w.graph.gate(w.graph.within(v.frame), w.scopes.ofRepeat[id], v.frame), func() error {
 		if v.disabled {
+			w.follower.Expanded(id, 0)
 			return nil
 		}
 		return v.await(w.graph.reading(nil, w.program.Repeat(id).Over, v.frame), func() error { return w.expand(v, id) })
@@ -76,8 +77,12 @@ func (w *walker) expand(v *Vertex, id ir.RepeatID) error {
 	}
 	frames, known, err := w.view.Evaluator().Expand(id, v.frame)
 	v.frames = frames
-	if err != nil || known {
+	if err != nil {
 		return err
+	}
+	if known {
+		w.follower.Expanded(id, len(frames))
+		return nil
 	}
 	repeat := w.program.Repeat(id)
 	unknown := "its for_each keys are"
@@ -102,8 +107,13 @@ func (w *walker) beginProvider(v *Vertex) error {
 		}
 		if client == nil {
 			v.deferAs("", w.notKnown(v, "the config of "+p.String()+" is"))
-		} else if !w.selection.Sparing {
+			return nil
+		}
+		if !w.selection.Sparing {
 			p.Warm()
+		}
+		if !v.pending {
+			w.follower.Steady(p, client)
 		}
 		return nil
 	})

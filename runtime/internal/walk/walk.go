@@ -88,10 +88,14 @@ type Result struct {
 }
 
 // Run walks the selected part of the run's program.
-func Run(r *run.Run, selection Selection, decider Decider) (*Result, error) {
-	w := newWalker(r, selection, decider)
+func Run(r *run.Run, selection Selection, decider Decider, follower Follower) (*Result, error) {
+	w := newWalker(r, selection, decider, follower)
 	if !selection.Nothing {
-		w.graph.vertex(key{kind: scopeVertex, targeted: len(selection.Targets) > 0})
+		root := w.graph.vertex(key{kind: scopeVertex, targeted: len(selection.Targets) > 0})
+		r.Scheduler.Add(new(sched.Task), func() error {
+			follower.Stop()
+			return nil
+		}, &root.task)
 	}
 	if err := w.runVertices(); err != nil {
 		return nil, err
@@ -144,6 +148,7 @@ type walker struct {
 	program   *ir.Program
 	selection Selection
 	decider   Decider
+	follower  Follower
 	graph     *graph
 	view      *view.View
 	scopes    scopeIndex
@@ -156,9 +161,9 @@ type walker struct {
 	outputReads [][]*Vertex
 }
 
-func newWalker(r *run.Run, selection Selection, decider Decider) *walker {
+func newWalker(r *run.Run, selection Selection, decider Decider, follower Follower) *walker {
 	w := &walker{
-		run: r, program: r.Program, selection: selection, decider: decider, scopes: indexScopes(r.Program),
+		run: r, program: r.Program, selection: selection, decider: decider, follower: follower, scopes: indexScopes(r.Program),
 		omitted: &omissions{selectors: map[stateref.Address]Omission{}},
 	}
 	w.graph = newGraph(r, w.begin)
