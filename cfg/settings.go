@@ -22,7 +22,7 @@ type setting struct {
 // settings lists every key, in the order in which those of one file are taken.
 var settings = []setting{
 	{"extends", text, nil}, // readChain has followed it
-	{"parallelism", wholeNumber, takeParallelism},
+	{"parallelism", numberOrAuto, takeParallelism},
 	{"after", folderList, takeAfter},
 	{"policies", policyList, takePolicies},
 	{"waivers", tableList, takeWaivers},
@@ -51,11 +51,11 @@ type kind struct {
 }
 
 var (
-	text        = kind{name: "a string in quotes", fits: is[string]}
-	boolean     = kind{name: "true or false", fits: is[bool]}
-	wholeNumber = kind{name: "a whole number", fits: is[int64]}
-	table       = kind{name: "a table, written [KEY]", fits: is[map[string]any], nested: true}
-	freeTable   = kind{name: table.name, fits: table.fits}
+	text         = kind{name: "a string in quotes", fits: is[string]}
+	boolean      = kind{name: "true or false", fits: is[bool]}
+	numberOrAuto = kind{name: `a whole number, or "auto"`, fits: func(value any) bool { return is[int64](value) || value == "auto" }}
+	table        = kind{name: "a table, written [KEY]", fits: is[map[string]any], nested: true}
+	freeTable    = kind{name: table.name, fits: table.fits}
 )
 
 func is[T any](value any) bool {
@@ -167,8 +167,10 @@ func (s *Stack) checkEncryption(key string, c encrypt.Config) error {
 }
 
 func takeParallelism(s *Stack, v written) error {
-	s.Parallelism = int(v.value.(int64))
-	if s.Parallelism < 1 {
+	steps, fixed := v.value.(int64)
+	s.Parallelism = int(steps)
+	s.AutoParallelism = !fixed
+	if fixed && steps < 1 {
 		return diag.Errorf(v.pos(), "bad-setting", "parallelism must be at least 1")
 	}
 	return nil

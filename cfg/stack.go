@@ -28,8 +28,10 @@ const stackSuffix = ".stack.toml"
 type Stack struct {
 	Name        string
 	Parallelism int
-	StateURL    string // for state.OpenBackend
-	Encryption  encrypt.Config
+	// AutoParallelism says that parallelism is "auto". Parallelism is then zero.
+	AutoParallelism bool
+	StateURL        string // for state.OpenBackend
+	Encryption      encrypt.Config
 	// After lists the folders of the projects that this one comes after, with slashes.
 	After   []string
 	Outputs Outputs

@@ -43,6 +43,10 @@ import (
 // DefaultParallelism is the number of steps that run at once, unless told otherwise.
 const DefaultParallelism = 10
 
+// MaxAutoParallelism is the most steps that run at once under [Executor.AutoParallelism],
+// for all providers together.
+const MaxAutoParallelism = 256
+
 // An Executor runs programs against one stack. Each call starts the providers
 // that it needs and ends them before it returns.
 //
@@ -52,8 +56,14 @@ type Executor struct {
 	Libraries   libraries.Resolver
 	Store       *state.Store
 	Parallelism int
+	// AutoParallelism gives each provider a bound of its own, which rises while its calls are
+	// prompt and falls when they are late. Parallelism, if set, still bounds all steps together.
+	AutoParallelism bool
 	// Bound, if set, also limits its steps together with those of the Executors that share it.
 	Bound *Bound
+	// Timings, if set, lets an apply start its longest chains first by how long their operations
+	// took before, and tell the time left from its start. They change no result.
+	Timings Timings
 	// Dir is the project folder, from which functions read files.
 	Dir string
 	// Project, if set, is recorded in the state. A state that another project wrote
@@ -161,7 +171,7 @@ func (e *Executor) ApplyPlan(ctx context.Context, file *PlanFile) (*Result, erro
 	defer r.End()
 	return applying.Apply(ctx, r, applying.Request{
 		Plan: file, Store: e.Store, Writer: writer, KeepGoing: e.KeepGoing, Rebase: e.Rebase, Message: e.Message, Began: began,
-		Policies: e.Policies, OpenPolicy: e.OpenPolicy,
+		Policies: e.Policies, OpenPolicy: e.OpenPolicy, Timings: e.Timings, Width: cmp.Or(max(e.Parallelism, 0), DefaultParallelism),
 	})
 }
 
@@ -212,8 +222,12 @@ func (e *Executor) Validate(ctx context.Context, program *ir.Program) (warnings 
 
 // settings returns those of a run. Without a phase it sends no events.
 func (e *Executor) settings(program *ir.Program, phase Phase) run.Settings {
+	workers := DefaultParallelism
+	if e.AutoParallelism {
+		workers = MaxAutoParallelism
+	}
 	return run.Settings{
-		Program: program, Libraries: e.Libraries, Parallelism: cmp.Or(max(e.Parallelism, 0), DefaultParallelism),
+		Program: program, Libraries: e.Libraries, Parallelism: cmp.Or(max(e.Parallelism, 0), workers), Paced: e.AutoParallelism,
 		Funcs: funcs.Options{Dir: e.Dir}, Events: e.Events, Phase: phase, Inputs: e.Inputs, Stop: e.Stop, Bound: e.Bound,
 		ReadUpstream: e.ReadUpstream,
 	}

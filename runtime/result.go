@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"github.com/engine/engine/runtime/internal/applying"
+	"github.com/engine/engine/runtime/internal/forecast"
 	"github.com/engine/engine/runtime/internal/report"
 	"github.com/engine/engine/runtime/internal/sched"
 )
@@ -10,6 +11,12 @@ import (
 type (
 	// A Result says what an apply did, whether or not it finished.
 	Result = applying.Result
+	// A Link is one operation of the chain that an apply waited for.
+	Link = applying.Link
+	// Timings remember how long operations took in earlier applies.
+	Timings = forecast.Timings
+	// A Work stands for the operations that take about as long as each other.
+	Work = forecast.Work
 	// A Deferral is a step that is left for another plan.
 	Deferral = applying.Deferral
 	// A Failure is one step that failed.

@@ -81,6 +81,10 @@ func (s *simulation) fail(format string, args ...any) {
 func simulate(t *testing.T, dir string, seed uint64, seen map[string]int) {
 	s := &simulation{stack: newStack(t, dir), model: &model{rng: rand.New(rand.NewPCG(seed, 1))}, seed: seed, seen: seen}
 	s.Parallelism, s.KeepGoing = 1+s.rng.IntN(4), s.chance(50)
+	if seed%3 == 0 {
+		s.Parallelism = 0
+		s.AutoParallelism = true
+	}
 	for range 2 + s.rng.IntN(6) {
 		s.add()
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,7 +74,7 @@ type groupRun struct {
 	turns map[*group.Member]*turn
 	// foundAll says that this run searched for the projects, and took every one.
 	foundAll bool
-	// width bounds the steps of all projects together, and the projects that are open at once.
+	// width bounds the projects that are open at once, and bound the steps of all together.
 	width int
 	bound *runtime.Bound
 	// readPlans makes a project read the plans of its upstreams, and not their states.
@@ -107,8 +106,9 @@ func newGroupRun(a *app, cmd *cli.Command) *groupRun {
 
 func (r *groupRun) use(g *group.Group) {
 	r.group = g
-	r.width = cmp.Or(r.cmd.Int("parallelism"), g.Parallelism())
-	r.bound = runtime.NewBound(r.width)
+	projects, steps := g.Parallelism(parallelism(r.cmd))
+	r.width = projects
+	r.bound = runtime.NewBound(steps)
 	r.turns = map[*group.Member]*turn{}
 	for _, m := range g.Members {
 		child, flush := r.console.appFor(m.Name)

@@ -26,7 +26,7 @@ func (r *groupRun) find(ctx context.Context) (*group.Discovery, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := group.Discover(ctx, group.Request{Root: ".", Stack: stack, Parallelism: r.cmd.Int("parallelism"), Survey: r.survey})
+	found, err := group.Discover(ctx, group.Request{Root: ".", Stack: stack, Parallelism: parallelism(r.cmd).Steps, Survey: r.survey})
 	if err != nil {
 		return nil, err
 	}

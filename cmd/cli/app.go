@@ -76,7 +76,7 @@ func (a *app) projectOptions(cmd *cli.Command) project.Options {
 		VarFiles:       cmd.StringSlice("var-file"),
 		Policies:       cmd.StringSlice("policy"),
 		Implied:        a.terraformArgs.inputs,
-		Parallelism:    cmd.Int("parallelism"),
+		Parallelism:    parallelism(cmd),
 		LockTimeout:    cmd.Duration("lock-timeout"),
 		KeepGoing:      cmd.Bool("keep-going"),
 		Rebase:         cmd.Bool("rebase"),

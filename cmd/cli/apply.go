@@ -221,6 +221,9 @@ func (a *app) showResult(plan *runtime.PlanFile, result *runtime.Result, err err
 	if runs := result.RebasedOver; len(runs) > 0 && !a.events {
 		a.notef("Rebased over the runs up to serial %d. Merge their work before the next plan, or it will undo them.", runs[len(runs)-1].Serial)
 	}
+	if !a.events {
+		_ = render.Chain(a.stderr, result, a.stderrStyle())
+	}
 	a.report(append(result.Warnings, withoutInterrupt(diag.From(err))...))
 	switch {
 	case a.events:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/engine/engine/cfg"
 	"github.com/engine/engine/cmd/internal/project"
 	"github.com/engine/engine/cmd/internal/startest"
 	"github.com/engine/engine/internal/diag"
@@ -25,6 +26,10 @@ var starterScript []byte
 //go:embed starter/main_test.star
 var starterTests []byte
 
+const starterStack = `# Each provider gets as many steps at once as it takes without slowing down.
+parallelism = "auto"
+`
+
 // ignored keeps state and plans, which may hold secrets, out of version control.
 var ignored = []string{"engine.state/", ".engine/", "plan.bin", "*.plan", "*.recovery", "/out/"}
 
@@ -33,7 +38,7 @@ func (a *app) newCommand() *cli.Command {
 		Name:      "new",
 		Usage:     "Start a project",
 		ArgsUsage: "[DIR]",
-		Description: describe("Writes a main.star that applies at once, offline, its tests, and a .gitignore.",
+		Description: describe("Writes a main.star that applies at once, offline, its tests, a stack file, and a .gitignore.",
 			"engine new demo"),
 		Action: withArgs(0, 1, func(_ context.Context, cmd *cli.Command) error {
 			dir := ospath.From(".", cmd.Args().First())
@@ -59,6 +64,10 @@ func startProject(dir string) error {
 		return err
 	}
 	if err := writeIfAbsent(filepath.Join(dir, "main"+startest.Suffix), starterTests); err != nil {
+		return err
+	}
+	stack := cfg.Stack{Name: cfg.DefaultStack}
+	if err := writeIfAbsent(filepath.Join(dir, stack.FileName()), []byte(starterStack)); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, project.Script), starterScript, 0o666)

@@ -76,7 +76,7 @@ func commonFlags() []cli.Flag {
 		&cli.StringFlag{Name: "stack", Value: cfg.DefaultStack, Usage: "use the deployment in `NAME`.stack.toml (default: $ENGINE_STACK, else default)"},
 		&cli.StringSliceFlag{Name: "var", Usage: "set an input, as `NAME=VALUE`; repeatable"},
 		&cli.StringSliceFlag{Name: "var-file", Usage: "read inputs from a TOML, JSON, YAML or .tfvars `FILE`; repeatable", TakesFile: true},
-		&cli.IntFlag{Name: "parallelism", Usage: "run up to `N` steps at once (default: the stack's, else 10)", Validator: positive},
+		parallelismFlag(),
 		&cli.DurationFlag{Name: "lock-timeout", Usage: "wait up to `DURATION`, such as 5m, for the state's lock"},
 		&cli.BoolFlag{Name: "no-color", Usage: "print without color, as NO_COLOR also asks"},
 	}

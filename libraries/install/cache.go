@@ -52,6 +52,9 @@ func newCache(dir string, readOnly bool) cache {
 	return cache{dir, readOnly}
 }
 
+// CacheDir returns the absolute path of the cache folder, or "" if there is none.
+func (in *Installer) CacheDir() string { return in.cache.dir }
+
 func (c cache) path(parts ...string) string {
 	return filepath.Join(append([]string{c.dir}, parts...)...)
 }

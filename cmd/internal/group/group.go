@@ -6,6 +6,7 @@
 package group
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -100,17 +101,19 @@ func (g *Group) Only(chosen []*Member) *Group {
 	return narrow
 }
 
-// Parallelism returns the bound on the steps of all members together, if the command line
-// sets none: the highest that any of them would have alone.
-func (g *Group) Parallelism() int {
-	highest := 1
+// Parallelism returns how many members may be open at once, and how many steps may run in all
+// of them together: the highest that any would have alone. flag is what the command line says.
+func (g *Group) Parallelism(flag project.Parallelism) (members, steps int) {
+	members = 1
 	for _, m := range g.Members {
-		if m.Stack.Parallelism == 0 {
-			highest = max(highest, runtime.DefaultParallelism)
+		own := flag.Or(m.Stack)
+		// An open member has provider processes, so auto opens no more than the default does.
+		members = max(members, cmp.Or(own.Steps, runtime.DefaultParallelism))
+		if own.Auto {
+			steps = runtime.MaxAutoParallelism
 		}
-		highest = max(highest, m.Stack.Parallelism)
 	}
-	return highest
+	return members, max(members, steps)
 }
 
 // SeenFrom returns the group as the project of m is to know it. planOf gives the plan from

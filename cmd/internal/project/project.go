@@ -5,7 +5,6 @@
 package project
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/engine/engine/cfg"
 	"github.com/engine/engine/cmd/internal/modsource"
 	"github.com/engine/engine/cmd/internal/tfinit"
+	"github.com/engine/engine/cmd/internal/timings"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/policyload"
 	"github.com/engine/engine/libraries"
@@ -31,7 +31,7 @@ type Options struct {
 	Policies []string
 	// Implied holds the inputs of TF_CLI_ARGS, which are weaker than Vars and VarFiles.
 	Implied     []cfg.InputFlags
-	Parallelism int // zero leaves it to the stack
+	Parallelism Parallelism // zero leaves it to the stack
 	LockTimeout time.Duration
 	KeepGoing   bool
 	// Rebase and Message are those of [runtime.Executor].
@@ -126,11 +126,12 @@ func (p *Project) use(stack *cfg.Stack) {
 		given: given, state: p.State, handover: p.Handover, others: others, ui: o.UI,
 	}
 	p.Policies = &Policies{stack: stack, given: o.Policies, paths: p.Compiler.Loads(), print: o.UI.Note, sources: map[string]string{}}
+	parallelism := o.Parallelism.Or(stack)
 	p.Runner = &Runner{
 		settings: runtime.Executor{
-			Libraries: p.Libraries, Parallelism: cmp.Or(o.Parallelism, stack.Parallelism),
+			Libraries: p.Libraries, Parallelism: parallelism.Steps, AutoParallelism: parallelism.Auto,
 			Dir: p.Dir, KeepGoing: o.KeepGoing, Stop: o.Stop, OpenPolicy: policyload.Open,
-			Rebase: o.Rebase, Message: o.Message, Checkout: gitCheckout{p.Dir},
+			Rebase: o.Rebase, Message: o.Message, Checkout: gitCheckout{p.Dir}, Timings: timings.In(p.Libraries.CacheDir()),
 		},
 		given: given, state: p.State, handover: p.Handover, others: others, shared: p.Shared, policies: p.Policies, progress: o.UI.Progress,
 	}

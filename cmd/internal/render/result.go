@@ -12,6 +12,20 @@ import (
 	"github.com/engine/engine/runtime"
 )
 
+// Chain names the chain that decided the length of an apply, if it was long enough to matter.
+func Chain(w io.Writer, r *runtime.Result, style Style) error {
+	chain := progress.ChainOf(r)
+	if chain.Summary == "" {
+		return nil
+	}
+	p := newPrinter(w, style)
+	p.line(p.Paint(text.Faint, "Longest chain, "+chain.Summary+":"))
+	for _, link := range chain.Links {
+		p.line(p.Paint(text.Faint, "  "+link))
+	}
+	return p.Flush()
+}
+
 // Result writes what an apply did, given both results of ApplyPlan. It names the
 // steps that failed, and leaves their errors and all warnings to [Diagnostics].
 func Result(w io.Writer, r *runtime.Result, err error, style Style) error {

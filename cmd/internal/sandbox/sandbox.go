@@ -6,7 +6,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -160,9 +159,10 @@ func (b *Sandbox) run(ctx context.Context, req Request, work func(*job) error) (
 	o.Warn = func(warning error) { outcome.warn(diag.From(warning)) }
 	j := &job{box: b, stack: b.stack(p.Stack.Name), outcome: outcome, onReal: req.OnReal}
 	outcome.job = j
+	parallelism := b.shared.opts.Parallelism.Or(p.Stack)
 	j.executor = &runtime.Executor{
 		Libraries: o.Libraries, Store: j.stack.store, Dir: p.Dir, KeepGoing: req.KeepGoing,
-		Parallelism: cmp.Or(b.shared.opts.Parallelism, p.Stack.Parallelism), Stop: b.shared.opts.Stop,
+		Parallelism: parallelism.Steps, AutoParallelism: parallelism.Auto, Stop: b.shared.opts.Stop,
 	}
 	j.executor.Policies, err = loadPolicies(ctx, req.Policies, o, outcome.Sources)
 	if err != nil {

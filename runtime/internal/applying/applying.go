@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/engine/engine/policy"
+	"github.com/engine/engine/runtime/internal/forecast"
 	"github.com/engine/engine/runtime/internal/order"
 	"github.com/engine/engine/runtime/internal/outputs"
 	"github.com/engine/engine/runtime/internal/owner"
@@ -37,6 +38,9 @@ type Request struct {
 	// Policies are the current ones, and OpenPolicy makes the rules of any other in the plan.
 	Policies   policy.Set
 	OpenPolicy policy.Opener
+	// Timings may be nil. Width is how many operations are expected to run at once.
+	Timings forecast.Timings
+	Width   int
 	// Began is when the caller began to wait for the lock.
 	Began time.Time
 }
@@ -60,8 +64,10 @@ func Apply(ctx context.Context, r *run.Run, request Request) (*Result, error) {
 
 	request.Plan = ready.operator.admitted.plan
 	stored := ready.operator.snap.Outputs
+	var chain []Link
 	err = sched.Recover(func() (err error) {
-		complete := execute(r, request, ready)
+		var complete bool
+		chain, complete = execute(r, request, ready)
 		stored, err = storeOutputs(r, request.Plan, ready, complete)
 		if complete && err == nil {
 			stored = storeRipples(ready.operator, stored)
@@ -81,6 +87,7 @@ func Apply(ctx context.Context, r *run.Run, request Request) (*Result, error) {
 	result.Done.Move = len(request.Plan.Moves)
 	result.Warnings = r.Finish()
 	result.Outputs = stored
+	result.Chain = chain
 	result.Elapsed = time.Since(request.Began)
 	if err != nil {
 		err = r.Log.Explain(err)

@@ -31,10 +31,12 @@ type journal struct {
 	lost error // the backend's first failure
 	// latest holds the current objects that this apply has recorded, and nil where it has removed one.
 	latest map[stateref.Address]*state.Object
+	// pressing holds the steps whose dependents must not lose a turn.
+	pressing map[*plan.Step]bool
 }
 
 func newJournal(r *run.Run, writer *state.Writer, opening state.Record) *journal {
-	j := &journal{run: r, writer: writer, latest: map[stateref.Address]*state.Object{}}
+	j := &journal{run: r, writer: writer, latest: map[stateref.Address]*state.Object{}, pressing: map[*plan.Step]bool{}}
 	j.begin = sync.OnceValue(func() error { return j.written(writer.Append(opening)) })
 	return j
 }
@@ -78,10 +80,22 @@ func (j *journal) current(addr stateref.Address, opened *state.Snapshot) *state.
 	return opened.Object(addr, "")
 }
 
+// press makes step keep its worker to the end.
+func (j *journal) press(step *plan.Step) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.pressing[step] = true
+}
+
 // conclude is record for the last write of a step that succeeded. Its worker goes on
-// with another step meanwhile, unless the next holder of the step's lock will want it.
+// with another step meanwhile, unless the next holder of the step's lock will want it, or
+// the next link of a long chain. Those are not ready until the write is durable, and would
+// then find every worker at the start of some other step.
 func (j *journal) conclude(step *plan.Step, record state.Record) (err error) {
-	if lockOf(j.run.Index, step) != "" {
+	j.mu.Lock()
+	pressing := j.pressing[step]
+	j.mu.Unlock()
+	if pressing || lockOf(j.run.Index, step) != "" {
 		return j.record(record)
 	}
 	j.run.Scheduler.Aside(func() { err = j.record(record) })

@@ -24,6 +24,9 @@ type Result struct {
 	Warnings diag.List
 	// RebasedOver lists the runs that had written since the plan was made, oldest first.
 	RebasedOver []state.LoggedRun
+	// Chain lists the operations, each waiting for the one before, that decided how long the
+	// apply took. It is empty if the apply waited for workers and not for a chain.
+	Chain []Link
 	// Outputs are the stack's, as state now has them.
 	Outputs map[string]state.Output
 }

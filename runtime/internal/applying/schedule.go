@@ -7,6 +7,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/runtime/internal/declared"
 	"github.com/engine/engine/runtime/internal/event"
+	"github.com/engine/engine/runtime/internal/forecast"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/report"
 	"github.com/engine/engine/runtime/internal/run"
@@ -26,6 +27,8 @@ type dispatcher struct {
 	run       *run.Run
 	steps     []*plan.Step
 	progress  *progress
+	journal   *journal
+	forecast  *forecast.Forecast
 	keepGoing bool
 	locks     map[string]*sched.Limit
 	// announced counts, by step, the operations that send events.
@@ -33,10 +36,13 @@ type dispatcher struct {
 }
 
 // execute runs every operation in order, and reports whether all of them succeeded. They
-// have even after an interrupt, if that came once the last had started.
-func execute(r *run.Run, request Request, ready *prepared) (complete bool) {
+// have even after an interrupt, if that came once the last had started. It also returns the
+// chain that it waited for, if any.
+func execute(r *run.Run, request Request, ready *prepared) (chain []Link, complete bool) {
 	d := &dispatcher{run: r, steps: request.Plan.Steps, progress: ready.operator.progress, keepGoing: request.KeepGoing, locks: map[string]*sched.Limit{}}
 	operations := ready.operator.operations(ready.order)
+	d.journal = ready.operator.journal
+	d.forecast = newForecast(request, ready.order.After, operations)
 	d.announced = make([]int, len(d.steps))
 	total := 0
 	for _, op := range operations {
@@ -53,7 +59,11 @@ func execute(r *run.Run, request Request, ready *prepared) (complete bool) {
 		var work sched.Func // a join has none
 		if op.do != nil {
 			tasks[vertex].Limit(d.limits(d.steps[op.step])...)
-			work = func() error { return d.operate(op) }
+			work = func() error { return d.operate(vertex, op) }
+		}
+		// One worker takes as long in any order, so it keeps to one that is the same every time.
+		if request.Width > 1 {
+			tasks[vertex].Rank(d.forecast.Rank(vertex))
 		}
 		var waits []*sched.Task
 		for _, need := range ready.order.After[vertex] {
@@ -61,7 +71,12 @@ func execute(r *run.Run, request Request, ready *prepared) (complete bool) {
 		}
 		r.Scheduler.Add(&tasks[vertex], work, waits...)
 	}
+	began := time.Now()
 	r.Scheduler.Run()
+	if request.Timings != nil && time.Since(began) >= worthNoting {
+		request.Timings.Note(d.forecast.Measured())
+	}
+	chain = chainOf(d.forecast, d.steps, operations)
 
 	// A check that never ran has not passed.
 	if len(d.progress.failed()) == 0 {
@@ -73,10 +88,10 @@ func execute(r *run.Run, request Request, ready *prepared) (complete bool) {
 	}
 	for i := range tasks {
 		if tasks[i].Status() != sched.Done {
-			return false
+			return chain, false
 		}
 	}
-	return true
+	return chain, true
 }
 
 func (d *dispatcher) limits(step *plan.Step) []*sched.Limit {
@@ -99,7 +114,7 @@ func lockOf(index *declared.Index, step *plan.Step) string {
 }
 
 // operate runs one operation. An error, a deferral too, holds back those that wait for it.
-func (d *dispatcher) operate(op operation) error {
+func (d *dispatcher) operate(vertex int, op operation) error {
 	step := d.steps[op.step]
 	drained := false
 	attempt := func() error {
@@ -119,7 +134,14 @@ func (d *dispatcher) operate(op operation) error {
 			Address: step.Address, Deposed: step.Deposed, TriggeredBy: plan.TriggeredBy(step),
 			Decision: op.decision, Replacing: step.Decision == plan.Replace, Step: op.step, Operations: d.announced[op.step],
 		}
-		elapsed, err = d.run.Track(e, attempt)
+		if d.forecast.Start(vertex, time.Now()) {
+			d.journal.press(step)
+		}
+		elapsed, err = d.run.TrackWithLeft(e, d.left, func() error {
+			err := attempt()
+			d.forecast.End(vertex, err == nil, time.Now())
+			return err
+		})
 	}
 	if drained {
 		d.run.Events.Send(event.Event{Kind: event.Draining, Text: "a step failed"})
@@ -136,6 +158,14 @@ func (d *dispatcher) operate(op operation) error {
 		d.progress.fail(op.step, elapsed, err)
 	}
 	return err
+}
+
+// left returns the time left for an event, or zero.
+func (d *dispatcher) left() time.Duration {
+	if d.run.Events == nil || d.run.Scheduler.Draining() {
+		return 0
+	}
+	return d.forecast.Left(time.Now())
 }
 
 func (d *dispatcher) attempt(op operation) error {

@@ -57,4 +57,7 @@ type Event struct {
 	Total   int
 	Elapsed time.Duration
 	Text    string
+	// Left is about how long the apply will still take, or zero if that cannot be told. It is
+	// set where an operation starts or ends.
+	Left time.Duration
 }

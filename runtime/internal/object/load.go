@@ -11,6 +11,7 @@ import (
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/objchange"
+	"github.com/engine/engine/runtime/internal/pace"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/redact"
 	"github.com/engine/engine/runtime/internal/report"
@@ -158,7 +159,7 @@ func (r Remote) read(prior libraries.Object, meta Meta) (now libraries.Object, e
 	if err != nil {
 		return now, err
 	}
-	err = r.call(func(ctx context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
+	err = r.request(pace.Read, func(ctx context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
 		now, diags = p.Read(ctx, req)
 		return diags
 	})
@@ -176,7 +177,7 @@ func (r Remote) Import(req libraries.ImportRequest, meta Meta) (*Loaded, error) 
 	in := r.in
 	req.Type = in.Type
 	var found libraries.Object
-	err := r.call(func(ctx context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
+	err := r.request(pace.Import, func(ctx context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
 		found, diags = p.Import(ctx, req)
 		return diags
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/digest"
 	"github.com/engine/engine/runtime/internal/marks"
+	"github.com/engine/engine/runtime/internal/pace"
 	"github.com/engine/engine/runtime/internal/provider"
 	"github.com/engine/engine/typecheck"
 )
@@ -43,6 +44,11 @@ func (r Remote) call(call provider.Call) error {
 		}
 		return call(ctx, p)
 	})
+}
+
+// request is call for work that reaches the service behind the provider.
+func (r Remote) request(verb pace.Verb, call provider.Call) error {
+	return r.call(r.client.Paced(pace.Kind{Verb: verb, Type: r.in.Type}, call))
 }
 
 // Start starts and configures the provider, unless that has been done.
@@ -91,7 +97,7 @@ func (r Remote) ReadData(config cty.Value, meta Meta) (cty.Value, error) {
 		return v, nil
 	}
 	var v cty.Value
-	err = r.call(func(_ context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
+	err = r.request(pace.Query, func(_ context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
 		v, diags = p.ReadData(ctx, req)
 		return diags
 	})
@@ -113,7 +119,7 @@ type Applied struct {
 func (r Remote) Apply(ctx context.Context, req libraries.ApplyRequest) (Applied, error) {
 	req.Type = r.in.Type
 	answer := Applied{Certain: true}
-	err := r.call(func(_ context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
+	err := r.request(verbOf(req), func(_ context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
 		answer.Certain = false // and so it stays if the call panics
 		answer.ApplyReply, diags = p.Apply(ctx, req)
 		answer.Certain = !diags.NoReply()
@@ -123,6 +129,16 @@ func (r Remote) Apply(ctx context.Context, req libraries.ApplyRequest) (Applied,
 	answer.New.Value, invalid = r.in.conform(answer.New.Value)
 	answer.Certain = answer.Certain && invalid == nil
 	return answer, errors.Join(err, invalid)
+}
+
+func verbOf(req libraries.ApplyRequest) pace.Verb {
+	switch {
+	case req.Prior.IsNull():
+		return pace.Create
+	case req.Planned.Value.IsNull():
+		return pace.Delete
+	}
+	return pace.Update
 }
 
 // PlanAction lets the provider refuse or defer an action, if it wants that say.
@@ -145,7 +161,7 @@ func (r Remote) Run(ctx context.Context, config cty.Value, emit func(line string
 		req.Output = io.Discard
 	}
 	var value cty.Value
-	err := r.call(func(_ context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
+	err := r.request(pace.Run, func(_ context.Context, p libraries.Provider) (diags libraries.Diagnostics) {
 		value, diags = p.Run(ctx, req)
 		return diags
 	})

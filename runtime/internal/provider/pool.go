@@ -29,6 +29,7 @@ type Pool struct {
 	index    *declared.Index
 	log      *report.Log
 	events   *event.Queue
+	paced    *sched.Scheduler
 
 	all       []*Provider // by ir.ProviderID, from 1
 	byBinding map[bindingKey]*Provider
@@ -43,9 +44,10 @@ type Pool struct {
 type bindingKey struct{ source, alias string }
 
 // NewPool starts nothing yet. The end of ctx cuts the providers' calls short. events may be nil.
-func NewPool(ctx context.Context, resolver libraries.Resolver, index *declared.Index, log *report.Log, events *event.Queue) *Pool {
+// If paced is set, each provider finds for itself how many of that scheduler's tasks it takes at once.
+func NewPool(ctx context.Context, resolver libraries.Resolver, index *declared.Index, log *report.Log, events *event.Queue, paced *sched.Scheduler) *Pool {
 	p := &Pool{
-		ctx: ctx, resolver: resolver, index: index, log: log, events: events,
+		ctx: ctx, resolver: resolver, index: index, log: log, events: events, paced: paced,
 		byBinding: map[bindingKey]*Provider{}, undeclared: map[bindingKey]*Provider{},
 	}
 	for i, decl := range index.Program().Providers {

@@ -3,11 +3,13 @@ package provider
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/runtime/internal/pace"
 	"github.com/engine/engine/runtime/internal/report"
 	"github.com/engine/engine/runtime/internal/sched"
 	"github.com/engine/engine/state"
@@ -23,10 +25,12 @@ type Provider struct {
 	catalog func() (libraries.Catalog, error)
 	// first serves the calls that need no config, and then the first client.
 	first func() (libraries.Provider, error)
-	// The declared parallelism keeps steps off the workers through limit, and
-	// binds the calls made on behalf of other steps through turns.
-	limit *sched.Limit
-	turns chan struct{}
+	// The declared parallelism keeps steps off the workers through limits, and
+	// binds the calls made on behalf of other steps through turns. Automatic parallelism
+	// does the same through another of the limits, and gate.
+	limits []*sched.Limit
+	turns  chan struct{}
+	gate   *pace.Gate
 
 	mu         sync.Mutex
 	clients    []*Client
@@ -49,8 +53,13 @@ func newProvider(pool *Pool, decl *ir.Provider, id ir.ProviderID) *Provider {
 	})
 	p.first = sync.OnceValues(p.open)
 	if decl.Parallelism > 0 {
-		p.limit = sched.NewLimit(decl.Parallelism)
+		p.limits = append(p.limits, sched.NewLimit(decl.Parallelism))
 		p.turns = make(chan struct{}, decl.Parallelism)
+	}
+	if pool.paced != nil {
+		limit := sched.NewLimit(pace.First)
+		p.limits = append(p.limits, limit)
+		p.gate = pace.NewGate(func(places int) { pool.paced.Resize(limit, places) })
 	}
 	return p
 }
@@ -75,10 +84,10 @@ func (p *Provider) Binding(typ string) state.Binding {
 
 // Limits returns what a task that calls p must wait for. p may be nil.
 func (p *Provider) Limits() []*sched.Limit {
-	if p == nil || p.limit == nil {
+	if p == nil {
 		return nil
 	}
-	return []*sched.Limit{p.limit}
+	return slices.Clip(p.limits)
 }
 
 // Unconfigurable returns the error for a provider whose config prior state cannot supply.

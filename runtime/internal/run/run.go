@@ -33,6 +33,8 @@ type Settings struct {
 	Program     *ir.Program
 	Libraries   libraries.Resolver
 	Parallelism int
+	// Paced gives each provider a bound of its own, which follows its latency.
+	Paced bool
 	// Bound may be nil.
 	Bound *sched.Bound
 	Funcs funcs.Options
@@ -94,7 +96,11 @@ func Start(ctx context.Context, s Settings) *Run {
 	if s.FinishCalls {
 		r.stop = s.Stop
 	}
-	r.Providers = provider.NewPool(calls, s.Libraries, r.Index, r.Log, r.Events)
+	var paced *sched.Scheduler
+	if s.Paced {
+		paced = r.Scheduler
+	}
+	r.Providers = provider.NewPool(calls, s.Libraries, r.Index, r.Log, r.Events, paced)
 	r.Instances = object.NewFinder(r.Index, r.Providers, remotestate.NewReader(s.ReadUpstream), r.Log)
 	r.Inputs = &view.Inputs{Again: s.Inputs, MissingAreUnknown: s.MissingInputsAreUnknown, Secrets: r.Log.Secrets()}
 	r.Views = &view.Maker{
@@ -217,12 +223,19 @@ func (r *Run) Parallel(n int, f func(i int) error) error {
 
 // Track runs f between the events that announce it and report how it went.
 func (r *Run) Track(e event.Event, f func() error) (time.Duration, error) {
+	return r.TrackWithLeft(e, func() time.Duration { return 0 }, f)
+}
+
+// TrackWithLeft is [Run.Track] with events that say how much time is left.
+func (r *Run) TrackWithLeft(e event.Event, left func() time.Duration, f func() error) (time.Duration, error) {
 	e.Kind = event.Start
+	e.Left = left()
 	r.Events.Send(e)
 	began := time.Now()
 	err := sched.Recover(f)
 	e.Kind = event.Done
 	e.Elapsed = time.Since(began)
+	e.Left = left()
 	if err != nil {
 		problems := r.Log.Explain(err)
 		if problems[0].Code == report.CodePanic {

@@ -26,12 +26,13 @@ const (
 
 // A Limit bounds how many of the tasks that name it run at once.
 type Limit struct {
-	free   int
-	parked []*Task
+	size   int
+	taken  int
+	parked queue
 }
 
 // NewLimit returns a Limit for n tasks.
-func NewLimit(n int) *Limit { return &Limit{free: n} }
+func NewLimit(n int) *Limit { return &Limit{size: n} }
 
 // A Task is a unit of work. Its zero value may be waited for before it is added.
 type Task struct {
@@ -40,9 +41,12 @@ type Task struct {
 	limits  []*Limit
 	waiters []*Task
 	pending int
-	doomed  bool
-	status  Status
-	err     error
+	rank    int64
+	// ticket orders tasks by when they became ready.
+	ticket uint64
+	doomed bool
+	status Status
+	err    error
 }
 
 // Then, called from the task's own Func, makes the task go on with next once all
@@ -54,6 +58,9 @@ func (t *Task) Then(next Func, after ...*Task) {
 
 // Limit names the limits that the task's next Func needs.
 func (t *Task) Limit(limits ...*Limit) { t.limits = limits }
+
+// Rank puts the task ahead of the ready ones with a lower rank. Call it before the task is added.
+func (t *Task) Rank(rank int64) { t.rank = rank }
 
 // Status says how the task ended. Read it once the task is known to be over.
 func (t *Task) Status() Status { return t.status }
@@ -68,8 +75,8 @@ type Scheduler struct {
 	workers int
 	busy    int // tasks that hold a worker
 	aside   int // tasks inside Aside
-	ready   []*Task
-	urgent  []*Task // woken from a limit
+	ready   queue
+	tickets uint64
 	// idle holds goroutines without a task. Their stacks have grown, which a new one must do again.
 	idle     []chan *Task
 	started  bool
@@ -115,6 +122,17 @@ func (s *Scheduler) Run() {
 	}
 	s.started = false
 	s.idle = nil
+}
+
+// Resize makes l a Limit for n tasks. Those that run beyond that go on.
+func (s *Scheduler) Resize(l *Limit, n int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l.size = n
+	for free := n - l.taken; free > 0 && !l.parked.empty(); free-- {
+		s.ready.push(l.parked.pop())
+	}
+	s.dispatch()
 }
 
 // Drain starts no more tasks, and reports whether this call began the drain.
@@ -187,7 +205,9 @@ func (s *Scheduler) release(tasks []*Task) {
 		case t.next == nil:
 			t.status = Done
 		default:
-			s.ready = append(s.ready, t)
+			s.tickets++
+			t.ticket = s.tickets
+			s.ready.push(t)
 			continue
 		}
 		for _, w := range t.waiters {
@@ -215,15 +235,10 @@ func (s *Scheduler) dispatch() {
 // take claims a worker and a task that can run now, or returns nil.
 func (s *Scheduler) take() *Task {
 	for s.started && !s.draining && s.busy < s.workers && s.busy+s.aside < 2*s.workers-1 {
-		queue := &s.urgent
-		if len(*queue) == 0 {
-			queue = &s.ready
-		}
-		if len(*queue) == 0 {
+		if s.ready.empty() {
 			break
 		}
-		t := (*queue)[0]
-		*queue = (*queue)[1:]
+		t := s.ready.pop()
 		if s.acquire(t) {
 			s.busy++
 			return t
@@ -234,24 +249,23 @@ func (s *Scheduler) take() *Task {
 
 func (s *Scheduler) acquire(t *Task) bool {
 	for _, l := range t.limits {
-		if l.free == 0 {
-			l.parked = append(l.parked, t)
+		if l.taken >= l.size {
+			l.parked.push(t)
 			// t may have been woken for another limit, and passes that turn on.
 			s.wake(t.limits)
 			return false
 		}
 	}
 	for _, l := range t.limits {
-		l.free--
+		l.taken++
 	}
 	return true
 }
 
 func (s *Scheduler) wake(limits []*Limit) {
 	for _, l := range limits {
-		if l.free > 0 && len(l.parked) > 0 {
-			s.urgent = append(s.urgent, l.parked[0])
-			l.parked = l.parked[1:]
+		if l.taken < l.size && !l.parked.empty() {
+			s.ready.push(l.parked.pop())
 		}
 	}
 }
@@ -264,7 +278,7 @@ func (s *Scheduler) work(t *Task) {
 
 		s.mu.Lock()
 		for _, l := range held {
-			l.free++
+			l.taken--
 		}
 		s.wake(held)
 		t.err = err

@@ -34,18 +34,25 @@ function addProblem(problem) {
 }
 
 // paintFacts lists what holds for the run as a whole. A fact with "since" is a time that runs on.
+// One with "until" runs down, and is left out once it has run out or nobody is there to correct it.
 function paintFacts() {
   const list = byId("facts");
-  while (list.children.length > run.facts.length) list.lastChild.remove();
-  while (list.children.length < run.facts.length) {
+  const facts = run.facts.filter(fact => !fact.until || (!clock.lost && fact.until - now() >= 1000));
+  while (list.children.length > facts.length) list.lastChild.remove();
+  while (list.children.length < facts.length) {
     const row = add(list, "div", "");
     add(row, "dt", "");
     add(row, "dd", "");
   }
-  run.facts.forEach((fact, i) => {
+  facts.forEach((fact, i) => {
     setText(list.children[i].firstChild, fact.label);
-    setText(list.children[i].lastChild, fact.value ?? duration(Math.max(now() - (fact.since ?? 0), 0)));
+    setText(list.children[i].lastChild, fact.value ?? timeOf(fact));
   });
+}
+
+function timeOf({ since, until }) {
+  if (until) return `about ${duration(Math.round((until - now()) / 1000) * 1000).replace(".0s", "s")}`;
+  return duration(Math.max(now() - (since ?? 0), 0));
 }
 
 function paint(changed) {

@@ -40,6 +40,15 @@ type event struct {
 	Diagnostic  *Diagnostic      `json:"diagnostic,omitempty"`
 	Check       *check           `json:"check,omitempty"`
 	Rule        string           `json:"rule,omitempty"`
+	Left        float64          `json:"left_seconds,omitempty"`
+	Chain       []link           `json:"chain,omitempty"`
+}
+
+type link struct {
+	Address stateref.Address `json:"address"`
+	Deposed string           `json:"deposed,omitempty"`
+	Action  string           `json:"action"`
+	Elapsed float64          `json:"elapsed_seconds"`
 }
 
 type check struct {
@@ -105,7 +114,7 @@ func JSON(w io.Writer, events <-chan runtime.Event) error {
 	follow(events, flushEvery, func(e runtime.Event) {
 		out := event{
 			Type: string(e.Kind), Time: e.Time, Phase: e.Phase, Address: e.Address, Deposed: e.Deposed, TriggeredBy: e.TriggeredBy,
-			Action: review.For(e.Decision).Word, Replacing: e.Replacing, Text: e.Text,
+			Action: review.For(e.Decision).Word, Replacing: e.Replacing, Text: e.Text, Left: e.Left.Round(time.Second).Seconds(),
 		}
 		switch e.Kind {
 		case runtime.EventBegin:
@@ -159,6 +168,11 @@ func ResultJSON(w io.Writer, r *runtime.Result, err error) error {
 		return nil
 	}
 	e := event{Type: "result", Status: Status(err), Counts: &r.Done, Failed: &r.Failed, Skipped: &r.Skipped, Elapsed: new(r.Elapsed.Seconds())}
+	if ChainOf(r).Summary != "" {
+		for _, l := range r.Chain {
+			e.Chain = append(e.Chain, link{l.Address, l.Deposed, review.For(l.Decision).Word, l.Elapsed.Seconds()})
+		}
+	}
 	s := newStream(w)
 	s.write(e)
 	return s.close()

@@ -57,6 +57,9 @@ func (t *tracker) headline(now time.Time, columns int) string {
 		counts += ", " + more
 	}
 	counts += "  " + clock(elapsed)
+	if left := t.left(now); text.Width(title+"  "+counts+left) <= columns {
+		counts += left
+	}
 	room := columns - text.Width(title+"  "+counts)
 	switch {
 	case room < 0:

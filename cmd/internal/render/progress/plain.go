@@ -52,8 +52,8 @@ func (t *tracker) remind(now time.Time) {
 			t.print(t.about(e, review.For(e.Decision).Tone, "still "+verbs(e).doing) + " after " + text.Duration(waited))
 		}
 	}
-	if t.phase != runtime.PhaseApply {
-		t.print(t.title() + ": " + t.fraction() + " done")
+	if left := t.left(now); t.phase != runtime.PhaseApply || left != "" {
+		t.print(t.title() + ": " + t.fraction() + " done" + left)
 	}
 }
 

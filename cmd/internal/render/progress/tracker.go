@@ -31,6 +31,8 @@ type tracker struct {
 	draining            bool
 	running             map[stepKey]runtime.Event
 	slowest             []runtime.Event
+	// due is when the phase is expected to end. It has passed if that cannot be told.
+	due time.Time
 }
 
 // Steps are named as the slowest of a phase only if they took this long.
@@ -48,6 +50,9 @@ func (t *tracker) take(e runtime.Event) {
 		*t = tracker{Painter: t.Painter, print: t.print, phase: e.Phase, began: e.Time, total: e.Total, running: map[stepKey]runtime.Event{}}
 	}
 	key := stepKey{e.Address, e.TriggeredBy, e.Deposed, e.Decision}
+	if Foretells(e) {
+		t.due = e.Time.Add(e.Left)
+	}
 	switch e.Kind {
 	case runtime.EventStart:
 		t.running[key] = e
@@ -85,6 +90,20 @@ func (t *tracker) take(e runtime.Event) {
 	case runtime.EventEnd:
 		t.end()
 	}
+}
+
+// Foretells reports whether the time left in e, even if it is zero, replaces that of earlier events.
+func Foretells(e runtime.Event) bool {
+	return e.Kind != runtime.EventOutput && e.Kind != runtime.EventWarning && e.Kind != runtime.EventNote
+}
+
+// left returns such as ", about 40s left", or nothing.
+func (t *tracker) left(now time.Time) string {
+	left := t.due.Sub(now).Round(time.Second)
+	if left < time.Second {
+		return ""
+	}
+	return ", about " + left.String() + " left"
 }
 
 // reported says whether a step gets lines of its own. Those of a plan are too

@@ -52,7 +52,7 @@ type round struct {
 
 // NewBoard returns the board of a run that has yet to plan.
 func NewBoard() *Board {
-	return &Board{opened: time.Now(), rounds: map[string]*round{}, course: course{applying: map[string]string{}}}
+	return &Board{opened: time.Now(), rounds: map[string]*round{}, course: course{applying: map[string]string{}, due: map[string]time.Duration{}}}
 }
 
 // change runs f under the lock, and wakes those who wait for news.
@@ -150,6 +150,9 @@ func (b *Board) Follow(project string, events <-chan runtime.Event) <-chan runti
 // take records an event of an apply.
 func (b *Board) take(project string, e runtime.Event) {
 	at := e.Time.Sub(b.opened)
+	if progress.Foretells(e) {
+		b.course.foretell(project, at, e.Left)
+	}
 	switch e.Kind {
 	case runtime.EventBegin:
 		b.course.begin(project, at)
@@ -176,6 +179,7 @@ func (b *Board) Applied(project string, result *runtime.Result, err error, scope
 		}
 		b.steps.settle(b.rounds[project].steps, failures, err == nil)
 		b.course.applied = true
+		b.course.addChain(project, progress.ChainOf(result))
 	})
 }
 

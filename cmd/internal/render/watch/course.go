@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/engine/engine/cmd/internal/render/progress"
 	"github.com/engine/engine/cmd/internal/render/text"
 )
 
@@ -24,7 +25,9 @@ const (
 type course struct {
 	// applying holds the projects that are, each with the reason if it starts no more steps.
 	applying map[string]string
-	planned  bool
+	// due holds when each of them is expected to end, if that can be told.
+	due     map[string]time.Duration
+	planned bool
 	// began is when the first apply did, if begun is set.
 	began time.Duration
 	begun bool
@@ -38,11 +41,12 @@ type course struct {
 }
 
 // A fact is one entry in the page's list about the whole run. Without a Value it is a
-// clock, which shows the time that has passed Since, in milliseconds.
+// clock, which shows the time that has passed Since, or that is left Until, in milliseconds.
 type fact struct {
 	Label string `json:"label"`
 	Value string `json:"value,omitempty"`
 	Since int64  `json:"since,omitempty"`
+	Until int64  `json:"until,omitempty"`
 }
 
 func (c *course) addPlan(title, summary string) {
@@ -56,6 +60,28 @@ func (c *course) begin(project string, at time.Duration) {
 		c.begun = true
 		c.began = at
 	}
+}
+
+// foretell takes the time that a project has left, which is zero if that cannot be told.
+func (c *course) foretell(project string, at, left time.Duration) {
+	delete(c.due, project)
+	if left > 0 {
+		c.due[project] = at + left
+	}
+}
+
+func (c *course) addChain(project string, chain progress.Chain) {
+	if chain.Summary != "" {
+		c.facts = append(c.facts, fact{Label: labelIn("Longest chain", project), Value: chain.Summary + ": " + strings.Join(chain.Links, ", ")})
+	}
+}
+
+// labelIn names the project, if it is one of several.
+func labelIn(label, project string) string {
+	if project == "" {
+		return label
+	}
+	return label + " in " + text.Clean(project)
 }
 
 // A runReport is a course as the page's script reads it.
@@ -75,6 +101,9 @@ func (c *course) report() runReport {
 	report.Facts = []fact{}
 	if c.begun {
 		report.Facts = append(report.Facts, fact{Label: "Elapsed", Since: c.began.Milliseconds()})
+	}
+	for _, project := range slices.Sorted(maps.Keys(c.due)) {
+		report.Facts = append(report.Facts, fact{Label: labelIn("Time left", project), Until: c.due[project].Milliseconds()})
 	}
 	report.Facts = append(report.Facts, c.facts...)
 	return report
