@@ -29,6 +29,7 @@ type libraryCache struct {
 	constraints  map[string][]string
 	loaded       map[string]*front.Library
 	unconfigured map[string]ir.ProviderID
+	preloaded    map[string]*loadResult
 
 	// pending lowers the arguments of provider blocks; see [libraryCache.configureLater].
 	pending []func()
@@ -38,6 +39,7 @@ func newLibraryCache(ctx context.Context, resolver libraries.Resolver, p *ir.Pro
 	return &libraryCache{
 		ctx: ctx, resolver: resolver, program: p, problems: problems, script: script,
 		constraints: map[string][]string{}, loaded: map[string]*front.Library{}, unconfigured: map[string]ir.ProviderID{},
+		preloaded: map[string]*loadResult{},
 	}
 }
 
@@ -57,12 +59,20 @@ func (c *libraryCache) load(source string, at hcl.Range) *front.Library {
 	if lib, tried := c.loaded[source]; tried {
 		return lib
 	}
-	lib, err := front.LoadLibrary(c.ctx, c.resolver, source, c.constraint(source))
-	if err != nil {
-		c.problems.AddError(hcleval.PosOf(at), "provider", err)
+	result := c.preloaded[source]
+	if result == nil {
+		result = new(c.fetch(source))
 	}
-	c.loaded[source] = lib
-	return lib
+	if result.err != nil {
+		c.problems.AddError(hcleval.PosOf(at), "provider", result.err)
+	}
+	c.loaded[source] = result.library
+	return result.library
+}
+
+func (c *libraryCache) fetch(source string) loadResult {
+	library, err := front.LoadLibrary(c.ctx, c.resolver, source, c.constraint(source))
+	return loadResult{library, err}
 }
 
 // of returns the library of a configuration, or nil after a problem.

@@ -72,6 +72,9 @@ func (t *tree) lowerRoot() (*ir.Program, error) {
 	if err := t.problems.Err(); err != nil {
 		return p, err
 	}
+	if t.test == nil { // A test's file may give the module other providers.
+		t.libraries.preload(certainSources(root))
+	}
 	root.define()
 	root.defineRoot()
 	if t.opts.Site != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
@@ -36,7 +37,12 @@ type fakeCatalog struct{ libraries.Catalog }
 
 type resolver struct{ constraints map[string]string }
 
+// resolving guards the constraints of every resolver.
+var resolving sync.Mutex
+
 func (r resolver) Resolve(_ context.Context, source, constraint string) (libraries.Library, error) {
+	resolving.Lock()
+	defer resolving.Unlock()
 	if r.constraints[source] = constraint; source == libraries.StdSource {
 		return std.New("."), nil
 	}
