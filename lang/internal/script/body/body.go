@@ -122,6 +122,7 @@ func (b *Body) set(k host.Keyword) {
 		b.args = slices.DeleteFunc(b.args, func(a *argument) bool { return a.name == k.Name })
 		return
 	}
+	k.Value, _ = unescapeKeys(k.Value, b.schema.Type().AttributeType(k.Name))
 	*b.findOrAdd(k.Name, k.Pos) = argument{name: k.Name, pos: k.Pos, captured: b.check(k)}
 }
 
