@@ -52,6 +52,11 @@ type Options struct {
 	// result is evaluated, unless the script needs it plain. It suits a plan to destroy,
 	// which evaluates little but the configs of providers.
 	AllowMissingFiles bool
+	// AllowMissingProviders lets a script run on with a provider that cannot be loaded, so
+	// that its other mistakes are found. All that such a provider gives is unknown, and
+	// the error still tells why it was not loaded. What stops the script after that has
+	// the cause [ErrPartlyChecked].
+	AllowMissingProviders bool
 	// FetchModule returns the folder of a module from git, a registry or a URL,
 	// relative to Dir and with forward slashes. A local folder needs no hook.
 	FetchModule func(ctx context.Context, source, constraint string) (dir string, err error)
@@ -98,12 +103,13 @@ func Compile(ctx context.Context, opts Options) (*ir.Program, error) {
 
 func (o Options) forScript() script.Options {
 	return script.Options{
-		Options:           front.Options(o.ForModule()),
-		FetchLibrary:      o.FetchLibrary,
-		Print:             o.Print,
-		ReadProject:       o.ReadProject,
-		Unsaved:           o.Unsaved,
-		OnlyValidate:      o.OnlyValidate,
-		AllowMissingFiles: o.AllowMissingFiles,
+		Options:               front.Options(o.ForModule()),
+		FetchLibrary:          o.FetchLibrary,
+		Print:                 o.Print,
+		ReadProject:           o.ReadProject,
+		Unsaved:               o.Unsaved,
+		OnlyValidate:          o.OnlyValidate,
+		AllowMissingFiles:     o.AllowMissingFiles,
+		AllowMissingProviders: o.AllowMissingProviders,
 	}
 }

@@ -26,12 +26,13 @@ import (
 // Options are those of package lang, which documents them.
 type Options struct {
 	front.Options
-	FetchLibrary      func(ctx context.Context, source string) (name string, err error)
-	Print             func(string)
-	OnlyValidate      bool
-	AllowMissingFiles bool
-	ReadProject       otherstack.ProjectReader
-	Unsaved           func(path string) (text string, ok bool)
+	FetchLibrary          func(ctx context.Context, source string) (name string, err error)
+	Print                 func(string)
+	OnlyValidate          bool
+	AllowMissingFiles     bool
+	AllowMissingProviders bool
+	ReadProject           otherstack.ProjectReader
+	Unsaved               func(path string) (text string, ok bool)
 
 	// start, if set, is run in place of the main file.
 	start func(*run) error

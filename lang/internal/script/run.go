@@ -3,7 +3,9 @@ package script
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -84,6 +86,7 @@ func newRun(ctx context.Context, opts Options, subs substitutes) *run {
 	r.inputs = param.NewInputs(h, scopes, checks, param.InputOptions{Given: opts.Inputs, AllowMissing: opts.AllowMissingInputs, StandIns: subs.standIns})
 	r.nodes = node.NewNodes(h, scopes, claims, dependencies)
 	r.providers = node.NewProviders(ctx, h, opts.Libraries, r.nodes)
+	r.providers.AllowMissing = opts.AllowMissingProviders
 	r.others = otherstack.NewReader(ctx, h, otherstack.Options{Read: opts.ReadState, Unread: opts.OnlyValidate, IsPlain: subs.plainCopies})
 	projects := otherstack.NewProjects(ctx, h, otherstack.ProjectOptions{Read: opts.ReadProject, Dir: opts.Dir, Stack: opts.Stack})
 	caller := composite.NewCaller(h, scopes, claims, dependencies, checks)
@@ -214,5 +217,19 @@ func (r *run) err() error {
 		// What took the place of a mistake is late, which a statement may have refused.
 		stopped = slices.DeleteFunc(stopped, func(d *diag.Diagnostic) bool { return d.Code == "late-value" })
 	}
+	if r.providers.Lacking() {
+		for i, d := range stopped {
+			stopped[i] = inDoubt(d)
+		}
+	}
 	return otherstack.HideCopiesIn(r.h.Program, slices.Concat(r.inputs.Problems(), reported, stopped)).Err()
+}
+
+// inDoubt marks what stopped a script that lacked a provider. With the provider's nodes,
+// a line such as stack.nodes[0] might have been right.
+func inDoubt(stop *diag.Diagnostic) *diag.Diagnostic {
+	doubted := *stop
+	doubted.Cause = errors.Join(stop.Cause, ErrPartlyChecked)
+	doubted.Detail = strings.TrimSpace(stop.Detail + "\nThe script stopped here, perhaps only for lack of a provider.")
+	return &doubted
 }

@@ -104,6 +104,10 @@ func (p *Provider) AttrNames() []string {
 
 func (p *Provider) Attr(name string) (starlark.Value, error) {
 	if err := p.Await(); err != nil {
+		if p.providers.excuse(err) {
+			p.providers.lacking = true
+			return p.h.Broken(), nil
+		}
 		return nil, late.Hard(err)
 	}
 	switch kind := stateref.Kind(name); name {
@@ -144,6 +148,9 @@ func (p *Provider) setting(name string) (starlark.Value, error) {
 
 func (p *Provider) SetField(name string, v starlark.Value) error {
 	if err := p.Await(); err != nil {
+		if p.providers.excuse(err) {
+			return nil
+		}
 		return err
 	}
 	return p.body.SetField(name, v)

@@ -23,6 +23,9 @@ type providerName struct{ source, alias string }
 // Providers holds the providers of a script. Their libraries load in the background, so
 // that they start together; nothing else is concurrent.
 type Providers struct {
+	// AllowMissing makes a library that cannot be loaded a problem that the script runs on after.
+	AllowMissing bool
+
 	ctx       context.Context
 	h         *host.Host
 	libraries libraries.Resolver
@@ -33,6 +36,8 @@ type Providers struct {
 	all     []*Provider
 	std     *Provider
 	loading sync.WaitGroup
+	// lacking says that the script got an unknown from a provider that was not loaded.
+	lacking bool
 }
 
 // NewProviders returns Providers that hold only std.
@@ -48,17 +53,23 @@ func (ps *Providers) Std() *Provider { return ps.std }
 // All returns the providers that are in the Program. The caller must not change the result.
 func (ps *Providers) All() []*Provider { return ps.all }
 
+// Lacking reports whether the script has run on with what a missing provider gave it.
+func (ps *Providers) Lacking() bool { return ps.lacking }
+
 // Wait returns when no library is loading.
 func (ps *Providers) Wait() { ps.loading.Wait() }
 
 // AwaitAll waits for every library, and returns why some could not be loaded. Their
-// providers are forgotten, so that a session can declare them again.
+// providers are forgotten, so that a session can declare them again. What the script may
+// run on after is reported instead.
 func (ps *Providers) AwaitAll() diag.List {
 	var failures diag.List
 	var loaded []*Provider
 	for _, p := range ps.all {
 		if err := p.Await(); err != nil {
-			failures = append(failures, diag.From(err)...)
+			if !ps.excuse(err) {
+				failures = append(failures, diag.From(err)...)
+			}
 			delete(ps.aliases, providerName{p.source, p.ir.Alias})
 			continue
 		}
@@ -66,6 +77,14 @@ func (ps *Providers) AwaitAll() diag.List {
 	}
 	ps.all = loaded
 	return failures
+}
+
+// excuse reports why a library was not loaded, if the script may run on without it.
+func (ps *Providers) excuse(failure error) (excused bool) {
+	if ps.AllowMissing {
+		ps.h.Problems.ReportAll(diag.From(failure))
+	}
+	return ps.AllowMissing
 }
 
 func (ps *Providers) add(source, constraint, alias string) *Provider {
