@@ -43,9 +43,31 @@ func TestDiagnostics(t *testing.T) {
 		loadSite + `site("a", p=cloud, title="t", pages="many")`:         `error 3 <site> lib/site.star:7:\d+: module.a.cloud_server.host: .*`,
 		`load("broken.star", "x")`:                                       `error 1 <load> broken.star:1:\d+: .*`,
 		"k = input(\"k\", sensitive=True, default=\"hunter2\")\nfail(k)": `error 2 <fail> [^2]*`,
+
+		withCloud + `cloud.resource.server("a", for_each=["b"], image="a", cores=1, disk=[dict(size=1, from_=each.key)])`: ``,
+		"def f(a):\n    pass\nf(1, 2)":                                        `error 3 <f> function f accepts 1 .*`,
+		withCloud + `[cloud.resource.server(n, cores=1) for n in ["a", "b"]]`: `error 2 <cloud.resource.server> cloud_server.a: image: .*`,
 	} {
 		e.expect("main.star", text, pattern)
 	}
+}
+
+func TestTheCheckGoesOnWithoutAProvider(t *testing.T) {
+	const (
+		withAWS = "aws = provider(\"aws\")\naws.region = \"a\"\nvpc = aws.resource.vpc(\"a\", for_each=2, cidr_block=each.key)[0]\n"
+		hint    = `hint 1 <provider> provider hashicorp/aws is not installed.*`
+	)
+	e := start(t, nil)
+	for text, pattern := range map[string]string{
+		`std.resource.file("f", path=vpc.id + ".txt", content="", depends_on=[vpc])`: ``,
+		"for zone in aws.data.zones().names:\n    pass":                              ``,
+		`std.resource.file("f", pth=vpc.id)`:                                         `\nerror 4 <pth> .*`,
+		`std.resource.file("f", content=vpc.id)`:                                     `\nerror 4 <std.resource.file> .*path: this argument is required`,
+		`stack.nodes[0]`:                                                             `\nhint 4 .*perhaps only for lack of a provider.*`,
+	} {
+		e.expect("main.star", withAWS+text, hint+pattern)
+	}
+	e.expect("main.star", "provider(\"aws\")\nfail(\"no\")", hint+`\nerror 2 <fail> .*`)
 }
 
 func TestHintsAreInTheCommandLinesWords(t *testing.T) {

@@ -44,13 +44,20 @@ func TestCompletion(t *testing.T) {
 		{"an open call", withCloud + "cloud.resource.server(\n    \"a\",\n    cores=1,\n    im‸\nx = (1)\n", "image= disk="},
 		{"after an open call", withCloud + "f(1,\nweb = cloud.resource.server(\"a\")\nweb.‸", "cores image"},
 		{"a keyword that has its =", withCloud + `cloud.resource.server("a", im‸age="x", cores=1)`, "image disk"},
-		{"a block", withCloud + `cloud.resource.server("a", disk=dict(size=1, ‸`, "backup= $"},
+		{"a block", withCloud + `cloud.resource.server("a", disk=dict(size=1, ‸`, "backup= from_= $"},
 		{"blocks in a list", withCloud + `cloud.resource.server("a", disk=[dict(size=1), dict(backup=dict(‸))])`, "days="},
 		{"a block in braces", withCloud + `cloud.resource.server("a", disk={"‸"})`, "size backup from $"},
 		{"the positional dict", withCloud + `cloud.resource.server("a", {"‸"})`, "cores image"},
 		{"a block that is called", withServer + "web.disk(size=1).backup(‸", "days="},
 		{"a block that is assigned", withServer + "web.disk = [dict(‸)]", "size= backup="},
-		{"lifecycle", withCloud + `cloud.resource.server("a", lifecycle=dict(‸))`, "create_before_destroy= enabled="},
+		{"lifecycle", withCloud + `cloud.resource.server("a", lifecycle=dict(‸))`, "create_before_destroy= prevent_destroy= retain= ignore_changes= import_id= replace_triggered_by= enabled= lock= timeout= setup= cloud"},
+		{"lifecycle of data", `std.data.file(lifecycle=dict(warn=True, ‸))`, "read_early= enabled= lock= timeout= setup= $"},
+		{"lifecycle of a composite", loadSite + `site("a", lifecycle=dict(lock="a", ‸))`, "create_before_destroy= prevent_destroy= retain= enabled= timeout= $"},
+		{"lifecycle of a provider", `provider("builtin/cloud", lifecycle=dict(‸))`, "parallelism="},
+		{"each of a dict that is written out", withServer + `std.resource.file("f", for_each={"a": web}, path=each.value.‸)`, "cores"},
+		{"a key that is no name", "x = {\"a-b\": 1, \"1\": 2, \"c\": 3}\nx.‸", "c items"},
+		{"a late string", withServer + "web.address.‸", "capitalize"},
+		{"a list", "x = []\nx.‸", "append"},
 		{"config", `provider("builtin/cloud", version=None, ‸)`, "alias= lifecycle= region= $"},
 		{"attributes", withServer + `output("a", web.‸)`, "cores image disk password address cards add_postcondition"},
 		{"a dot before the next argument", withServer + "f(\n  a=web.‸\n  b=1,\n)", "cores image"},
@@ -101,6 +108,23 @@ func TestCompletionInALibraryKnowsWhatTheCallerPasses(t *testing.T) {
 	e.ask("completion", "lib/site.star", strings.Replace(siteFile, "    return", "    p.resource.‸\n    return", 1), &items)
 	if len(items) != 1 || items[0].Label != "server" {
 		t.Errorf("got %v", items)
+	}
+}
+
+func TestCompletionInTestsAndPolicies(t *testing.T) {
+	e := start(t, nil)
+	for _, c := range []struct{ file, text, first string }{
+		{"a_test.star", "def test_a(t):\n    done = t.apply(\"main.star\")\n    done.‸", "changes"},
+		{"policy.star", `rule("a", lambda c: c.‸`, "action"},
+		{"policy.star", "def _f(c):\n    c.‸\nrule(\"a\", check=_f)", "action"},
+		{"policy.star", `rule("a", lambda p: p.‸, scope="plan")`, "changes"},
+		{"policy.star", `rule("a", lambda p: [c.‸ for c in p.changes], scope="plan")`, "action"},
+	} {
+		var items []completion
+		e.ask("completion", c.file, c.text, &items)
+		if len(items) == 0 || items[0].Label != c.first {
+			t.Errorf("%s: got %v, want %s first", c.text, items, c.first)
+		}
 	}
 }
 
@@ -245,6 +269,30 @@ func TestFormatting(t *testing.T) {
 	}
 }
 
+// fixes makes an edit of main.star, and asks for the fixes of all its diagnostics.
+func (e *editor) fixes(text string) (shown []diagnostic, actions []protocol.CodeAction) {
+	shown = e.diagnose("main.star", text)
+	params := e.params("main.star", protocol.Position{})
+	params["context"] = map[string]any{"diagnostics": shown}
+	e.call("textDocument/codeAction", params, &actions)
+	return shown, actions
+}
+
+func TestNoFixMakesWrongCode(t *testing.T) {
+	e := start(t, map[string]string{"main.star": "", "lib.star": "_size = 1\ndef f(p, corse):\n    p.resource.server(\"a\", corse=corse)\n"})
+	for why, text := range map[string]string{
+		"the keyword is given already":   withCloud + `cloud.resource.server("w", image="a", cores=1, corse=2)`,
+		"the mistake is in another file": "load(\"lib.star\", \"f\")\n" + withCloud + "f(cloud, corse=1)",
+		"the name is private":            `load("lib.star", "size")`,
+		"the key is no name":             "x = {\"my-size\": 1}\nx.my_size",
+	} {
+		shown, actions := e.fixes(text)
+		if len(shown) != 1 || !strings.Contains(shown[0].Message, "id you mean") || len(actions) > 0 {
+			t.Errorf("%s: got %+v for %s", why, actions, e.describe("main.star", shown))
+		}
+	}
+}
+
 func TestQuickFixes(t *testing.T) {
 	e := startWithSite(t)
 	const server = withCloud + "web = cloud.resource."
@@ -263,12 +311,15 @@ func TestQuickFixes(t *testing.T) {
 		loadSite + `site("a", p=cloud)`:                                                loadSite + `site("a", p=cloud, title="")`,
 		server + `server("w", image="a", cores=1, disk=[dict(size=1), {"from": "a"}])`: server + `server("w", image="a", cores=1, disk=[dict(size=1), {"from": "a", "size": 0}])`,
 		withServer + `web.disk()`:                                                      withServer + `web.disk(size=0)`,
+
+		server + `server("w", **dict(cores=1))`:                                  server + `server("w", image="", **dict(cores=1))`,
+		withCloud + "given = dict(cores=1)\ncloud.resource.server(\"w\", given)": withCloud + "given = dict(cores=1)\ncloud.resource.server(\"w\", given, image=\"\")",
+		withServer + `web.disk = dict(size=1, frm="a")`:                          withServer + `web.disk = dict(size=1, from_="a")`,
+		"def f(a, b):\n    pass\nf(1)":                                           "def f(a, b):\n    pass\nf(1, b=None)",
+		withCloud + "def f(cloud):\n    cloud.resource\nf()":                     withCloud + "def f(cloud):\n    cloud.resource\nf(cloud=cloud)",
+		"x = true": "x = True",
 	} {
-		shown := e.diagnose("main.star", text)
-		params := e.params("main.star", protocol.Position{})
-		params["context"] = map[string]any{"diagnostics": shown}
-		var actions []protocol.CodeAction
-		e.call("textDocument/codeAction", params, &actions)
+		shown, actions := e.fixes(text)
 		if len(actions) != 1 {
 			t.Errorf("%s: %d fixes for %+v", text, len(actions), shown)
 			continue

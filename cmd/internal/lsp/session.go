@@ -60,6 +60,8 @@ func (s *session) Handle(ctx context.Context, conn *jsonrpc2.Conn, m *jsonrpc2.R
 		}
 	case s.shutDown.Load():
 		reply(nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server has shut down"})
+	case m.Method == protocol.MethodInitialize && s.initialized:
+		reply(nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server is initialized already"})
 	case m.Method == protocol.MethodInitialize:
 		reply(s.initialize(m))
 	case !s.initialized:
@@ -180,16 +182,19 @@ func (s *session) notice(ctx context.Context, conn *jsonrpc2.Conn, m *jsonrpc2.R
 }
 
 func (s *session) change(m *jsonrpc2.Request) error {
-	params, err := paramsOf[protocol.DidChangeTextDocumentParams](m)
+	// The library's type would decode the text three times over, at every keystroke.
+	params, err := paramsOf[struct {
+		TextDocument   protocol.VersionedTextDocumentIdentifier
+		ContentChanges []protocol.TextDocumentContentChangeEvent
+	}](m)
 	if err != nil {
 		return err
 	}
 	for _, change := range params.ContentChanges {
-		whole, ok := change.(protocol.TextDocumentContentChangeEventWhole)
-		if !ok {
+		if change.Range != nil {
 			return errors.New("the editor sent a part of a document, and the server asked for the whole")
 		}
-		s.open = s.open.With(document.New(params.TextDocument.URI, params.TextDocument.Version, whole.Text))
+		s.open = s.open.With(document.New(params.TextDocument.URI, params.TextDocument.Version, change.Text))
 	}
 	s.cancel(func(jsonrpc2.ID) bool { return true }, &jsonrpc2.Error{Code: codeContentModified, Message: "a document has changed"})
 	return nil

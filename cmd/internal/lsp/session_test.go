@@ -34,6 +34,7 @@ func TestBadRequestsLeaveTheSessionWhole(t *testing.T) {
 	wantCode(t, e.conn.Call(t.Context(), "textDocument/unheardOf", e.params("a.star", protocol.Position{}), nil), jsonrpc2.CodeMethodNotFound)
 	wantCode(t, e.conn.Call(t.Context(), "textDocument/hover", nil, nil), jsonrpc2.CodeInvalidParams)
 	wantCode(t, e.conn.Call(t.Context(), "textDocument/hover", []int{1}, nil), jsonrpc2.CodeInvalidParams)
+	wantCode(t, e.conn.Call(t.Context(), "initialize", struct{}{}, nil), jsonrpc2.CodeInvalidRequest)
 	e.call("textDocument/hover", e.params("never-opened.star", protocol.Position{Line: 9, Character: 9}), nil)
 	e.expect("main.star", strings.Repeat("[", 20_000), `error 1 .*nesting limit.*`)
 	e.call("shutdown", nil, nil)

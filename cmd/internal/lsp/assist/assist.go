@@ -3,6 +3,7 @@
 package assist
 
 import (
+	"cmp"
 	"strings"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -32,10 +33,9 @@ func spelling(name string) string {
 	return name
 }
 
-// canGive reports whether brackets can hold a key. Only a node's or a block's own call
-// takes from_ for from: dict(...) passes it on as it is.
-func canGive(brackets *source.Expr, name string) bool {
-	return !source.Reserved(name) || !brackets.Calls("dict")
+// argument returns the item of a call or dict that gives name, in either spelling, or nil.
+func argument(brackets *source.Expr, name string) *source.Item {
+	return cmp.Or(brackets.Argument(name), brackets.Argument(spelling(name)))
 }
 
 // plain keeps a description from being read as Markdown, in which an editor might fetch an image.

@@ -52,7 +52,7 @@ func TestDamagedTextGetsAnswersWithinIt(t *testing.T) {
 				}
 			}
 			at := d.Position(min(len(string(characters[:i])), len(text)))
-			assist.Fixes(r, []protocol.Diagnostic{{Range: protocol.Range{Start: at, End: at}, Message: `a b k required. Did you mean "x"?`}})
+			assist.Fixes(r, []protocol.Diagnostic{{Range: protocol.Range{Start: at, End: at}, Message: `a k b: this argument is required. Did you mean "x"?`}})
 			assist.Completion(r, at)
 		}
 	}

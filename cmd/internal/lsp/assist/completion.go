@@ -24,7 +24,9 @@ func Completion(r Request, at protocol.Position) []protocol.CompletionItem {
 	switch {
 	case r.doc.InComment(offset), word != nil && word.Kind == source.Number:
 	case word != nil && word.Kind == source.Field:
-		list.add(r.reader.Before(r.doc, word).Fields(), spelling)
+		// A dict's key such as "a-b" cannot follow a dot.
+		fields := slices.Clone(r.reader.Before(r.doc, word).Fields())
+		list.add(slices.DeleteFunc(fields, func(f *meaning.Thing) bool { return !source.IsWord(f.Name) }), spelling)
 	case word != nil && word.Kind == source.String:
 		list.inString(word, offset)
 	case word != nil && word.Kind == source.Keyword:
@@ -67,8 +69,8 @@ func (c *completions) keys(item *source.Item) (only bool) {
 // missingKeys lists the keywords or keys that the other items have not given.
 func (r Request) missingKeys(item *source.Item) []*meaning.Thing {
 	return slices.DeleteFunc(slices.Clone(r.reader.Receiver(r.doc, item.In).Params()), func(p *meaning.Thing) bool {
-		given := item.In.Argument(spelling(p.Name))
-		return !p.ByKeyword || !canGive(item.In, p.Name) || given != nil && given != item
+		given := argument(item.In, p.Name)
+		return !p.ByKeyword || given != nil && given != item
 	})
 }
 

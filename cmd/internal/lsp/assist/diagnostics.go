@@ -2,6 +2,7 @@ package assist
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,7 +19,7 @@ import (
 	"github.com/engine/engine/lang"
 )
 
-// maxDiagnostics bounds the list for one document. A loop can make the same mistake a million times.
+// maxDiagnostics bounds the list for one document. A loop can make a million mistakes.
 const maxDiagnostics = 500
 
 // Diagnostics words a report as the command line would.
@@ -69,6 +70,11 @@ func message(d *diag.Diagnostic, elsewhere bool) string {
 		first = slices.Insert(first, 0, d.Pos.String())
 	}
 	return joined("\n", joined(": ", first...), d.Detail, d.Hint)
+}
+
+// isElsewhere reports whether a message begins with the place of a mistake that is not where it is shown.
+func isElsewhere(message string) bool {
+	return regexp.MustCompile(`^[^\n"]+:\d+:\d+: `).MatchString(message)
 }
 
 func joined(separator string, parts ...string) string {

@@ -1,7 +1,6 @@
 package assist
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,8 +16,11 @@ import (
 func Fixes(r Request, shown []protocol.Diagnostic) []protocol.CodeAction {
 	actions := []protocol.CodeAction{}
 	for _, d := range shown {
+		if isElsewhere(d.Message) {
+			continue
+		}
 		span := source.Span{Start: r.doc.Offset(d.Range.Start), End: r.doc.Offset(d.Range.End)}
-		for _, f := range []*fix{r.respell(d.Message, span), r.addRequired(d.Message, span)} {
+		for _, f := range []*fix{r.respell(d.Message, span), r.writeConstant(d.Message, span), r.addRequired(reportedMissing(shown, d.Range), span)} {
 			if f == nil {
 				continue
 			}
@@ -60,7 +62,7 @@ func (r Request) respell(message string, at source.Span) *fix {
 		if e.Text == meant || !slices.Contains(named, e.Text) || diag.Suggest(e.Text, []string{meant}) == "" {
 			continue
 		}
-		if e.Kind == source.Keyword && !canGive(e.In.In, meant) {
+		if !canBecome(e, meant) {
 			return nil
 		}
 		text := spelling(meant)
@@ -72,82 +74,27 @@ func (r Request) respell(message string, at source.Span) *fix {
 	return nil
 }
 
-// addRequired adds the required arguments that a call lacks. For a block that is given as a
-// dict, the diagnostic points at the keyword, and the dict lies after it.
-func (r Request) addRequired(message string, at source.Span) *fix {
-	if !strings.Contains(message, "required") && !strings.Contains(message, "missing") {
-		return nil
+// canBecome reports whether the code is still right with meant in the place of a word.
+func canBecome(word *source.Expr, meant string) bool {
+	if word.Kind != source.String && !source.IsWord(meant) {
+		return false
 	}
-	if call := r.doc.ExprAt(at.End); call != nil && call.Kind == source.Call {
-		return r.complete(call)
-	}
-	keyword := r.doc.ExprAt(at.Start)
-	if keyword == nil || keyword.In == nil {
-		return nil
-	}
-	for _, e := range r.doc.Exprs {
-		if (e.Kind == source.Dict || e.Calls("dict")) && keyword.In.Span.Touches(e.Word.Start) {
-			if f := r.complete(e); f != nil {
-				return f
-			}
-		}
-	}
-	return nil
-}
-
-// complete gives a call or dict each required argument that it lacks, with an empty value.
-func (r Request) complete(brackets *source.Expr) *fix {
-	var names, arguments []string
-	positional := len(brackets.Positional())
-	for i, p := range r.reader.Receiver(r.doc, brackets).Params() {
-		key := spelling(p.Name)
-		start := key + "="
-		if brackets.Kind == source.Dict {
-			key = p.Name
-			start = `"` + key + `": `
-		}
-		given := p.ByPosition && i < positional || brackets.Argument(key) != nil || r.setOtherwise(brackets, key)
-		if p.Required && !given && canGive(brackets, p.Name) {
-			names = append(names, key)
-			arguments = append(arguments, start+cmp.Or(p.Blank, "None"))
-		}
-	}
-	if len(names) == 0 || !brackets.Closed {
-		return nil
-	}
-	f := r.appendArguments(brackets, arguments)
-	f.title = "Add " + strings.Join(names, ", ")
-	return f
-}
-
-// setOtherwise reports whether a node gets an argument from a positional dict, or later on
-// as in bucket.name = "a" or group.ingress(...).
-func (r Request) setOtherwise(call *source.Expr, name string) bool {
-	if slices.ContainsFunc(call.Positional(), func(item *source.Item) bool { return item.Value != nil && item.Value.Argument(name) != nil }) {
+	item := word.In
+	switch {
+	case item == nil || item.In == nil:
 		return true
+	case item.In.Calls("load"):
+		return !strings.HasPrefix(meant, "_")
 	}
-	return slices.ContainsFunc(r.doc.Exprs, func(e *source.Expr) bool {
-		if e.Kind != source.Field || e.Text != name || e.Of.Kind != source.Name {
-			return false
-		}
-		if begins := strings.HasSuffix(strings.TrimRight(r.doc.Text[:e.Span.Start], " \t"), "\n"); !begins || e.In == nil || e.In.In != nil {
-			return false
-		}
-		b := r.doc.Resolve(e.Of.Text, e.Span.Start)
-		return b != nil && b.Value == call
-	})
+	return item.Key != word || argument(item.In, meant) == nil
 }
 
-// appendArguments puts arguments after the last one, on lines of their own if that has one.
-func (r Request) appendArguments(call *source.Expr, arguments []string) *fix {
-	given := slices.DeleteFunc(slices.Clone(call.Items), (*source.Item).IsEmpty)
-	if len(given) == 0 {
-		return &fix{span: source.Span{Start: call.Word.End, End: call.Word.End}, text: strings.Join(arguments, ", ")}
+// writeConstant follows the hint for another language's true, false or null.
+func (r Request) writeConstant(message string, at source.Span) *fix {
+	found := regexp.MustCompile(`^undefined: (\w+)\nWrite (True|False|None)\.`).FindStringSubmatch(message)
+	word := r.doc.ExprAt(at.Start)
+	if found == nil || word == nil || word.Text != found[1] {
+		return nil
 	}
-	last := given[len(given)-1]
-	separator := ", "
-	if strings.Contains(r.doc.Text[last.Span.Start:last.Code.Start], "\n") {
-		separator = ",\n" + r.doc.Indent(last.Code.Start)
-	}
-	return &fix{span: source.Span{Start: last.Code.End, End: last.Code.End}, text: separator + strings.Join(arguments, separator)}
+	return &fix{"Change " + word.Text + " to " + found[2], word.Word, found[2]}
 }

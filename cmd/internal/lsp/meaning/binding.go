@@ -8,6 +8,7 @@ import (
 	"github.com/engine/engine/cmd/internal/lookup"
 	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/lsp/source"
+	"github.com/engine/engine/stateref"
 )
 
 // bound returns what a binding gives its name. It is never nil.
@@ -33,6 +34,9 @@ func (r *Reader) Follow(d *document.Document, b *source.Binding) (*document.Docu
 
 func (r *Reader) valueOf(d *document.Document, b *source.Binding) *Thing {
 	value := expr{d, b.Value}
+	if subject := r.ruleSubject(d, b); subject != nil {
+		return subject
+	}
 	switch {
 	case b.Function != nil:
 		return r.function(d, b.Function)
@@ -88,7 +92,7 @@ func (r *Reader) passed(d *document.Document, param *source.Binding) *Thing {
 	f := param.ParameterOf
 	position := slices.Index(f.Params, param)
 	if position == 0 && strings.HasPrefix(f.Name.Text, "test_") && IsTest(d) {
-		return namespace("t", "the test", testMethods)
+		return tester()
 	}
 	for _, call := range r.callsOf(f) {
 		at := position
@@ -148,7 +152,7 @@ func (r *Reader) composite(name string, call expr) *Thing {
 			params = append(params, &Thing{Name: own.Name, Place: own.Place, Required: own.Required, ByKeyword: true})
 		}
 	}
-	t.params = func() []*Thing { return slices.Concat(params, reservedArguments()) }
+	t.params = func() []*Thing { return slices.Concat(params, reservedArguments(stateref.Composite)) }
 	t.result = func(use expr) *Thing {
 		instance := &Thing{Kind: Node, Summary: "composite " + name, Doc: t.Doc}
 		// This is worked out now, while the reader would notice that a composite returns itself.
@@ -172,10 +176,3 @@ func repeated(call expr, instance *Thing) *Thing {
 
 // IsTest reports whether d is a file of tests.
 func IsTest(d *document.Document) bool { return strings.HasSuffix(d.Path, "_test.star") }
-
-// IsPolicy reports whether d calls a built-in that only policies have.
-func IsPolicy(d *document.Document) bool {
-	return slices.ContainsFunc(d.Exprs, func(e *source.Expr) bool {
-		return (e.Calls("rule") || e.Calls("known")) && d.Resolve(e.Of.Text, e.Word.Start) == nil
-	})
-}

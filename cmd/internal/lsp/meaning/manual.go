@@ -1,6 +1,10 @@
 package meaning
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/engine/engine/stateref"
+)
 
 // A table describes what no schema does. Each line is "NAME | sentence" or
 // "NAME(PARAMETERS) | sentence". A parameter is "a" or "[a]" if it goes by position, "*a" for
@@ -104,21 +108,68 @@ for_each | A dict, a list or set of strings, or a count. each.key and each.value
 depends_on | Nodes, composites, checks and late values to wait for.
 lifecycle | A dict of settings for how the node is planned and applied.`
 
-const lifecycleKeys table = `
-create_before_destroy | A replacement makes the new object first.
+const commonLifecycle table = `
 enabled | False or None means absent. It may be late.
+lock | Steps with the same name never overlap.
+timeout | Such as "5m".`
+
+const nodeLifecycle table = `
+setup | A function that is called with each instance.`
+
+const compositeLifecycle table = `
+create_before_destroy | A replacement makes the new object first.
+prevent_destroy | Refuses a plan that deletes the object.
+retain | Forgets the object instead of deleting it.`
+
+const resourceLifecycle table = compositeLifecycle + `
 ignore_changes | A list of paths, or "all".
 import_id | Adopts this object if the address is not in state.
-lock | Steps with the same name never overlap.
-on_demand | The action runs only when it is invoked.
-prevent_destroy | Refuses a plan that deletes the object.
+replace_triggered_by | Nodes and values whose change replaces the object.`
+
+const dataLifecycle table = `
 read_early | The data source is read as early as Terraform would.
-replace_triggered_by | Nodes and values whose change replaces the object.
-retain | Forgets the object instead of deleting it.
-setup | A function that is called with each instance.
-timeout | Such as "5m".
-trigger | A value whose change runs the action again, or "always".
 warn | A failed read of the data source is a warning.`
+
+const actionLifecycle table = `
+on_demand | The action runs only when it is invoked.
+trigger | A value whose change runs the action again, or "always".`
+
+const providerLifecycle table = `
+parallelism | The most calls that the provider gets at once.`
+
+const changeFields table = `
+action | Such as "create", "update", "replace" or "destroy".
+address | The address of the instance.
+after | The object's attributes as planned, or None.
+before | The object's attributes as they are, or None.
+deposed | Whether it is the old object of an earlier replacement.
+importing | Whether the object is adopted.
+key | The instance's key, or None.
+kind | "resource", "data" or "action".
+lifecycle | prevent_destroy, retain, create_before_destroy and ignore_changes, as they are in force.
+module | The address of the composite or module, which is "" at the root.
+moved_from | The address that it had, or None.
+name | The name in its address.
+provider | A source, such as "hashicorp/aws".
+provisioners | How many run beside the change.
+type | The type, such as "aws_vpc".`
+
+const planFields table = `
+changes | The changes that the rule selects.
+deferred | The addresses that a later round will plan.
+destroy | Whether it is a plan to destroy.
+partial | Whether a target or an exclusion leaves something out.`
+
+const testResultFields table = `
+changes | By address, the action, such as "create".
+forces | By address, the arguments that call for a replacement.
+imports | The ID for each address that is adopted.
+moves | The new address for each old one.
+outputs | The outputs, by name.
+resources | By address, the attributes as planned or as stored.
+waiting | By the name of a rule, the addresses at which it waits.
+warned | By the name of a rule, the addresses at which it warned.
+warnings | The message of each warning.`
 
 // described makes a thing of each line of a table.
 func described(lines table) []*Thing {
@@ -160,8 +211,29 @@ func nodeName() *Thing {
 	return &Thing{Name: "NAME", Doc: "The name in its address, or a pair (name, key).", ByPosition: true}
 }
 
-func reservedArguments() []*Thing {
-	things := described(reserved)
-	named(things, "lifecycle").params = func() []*Thing { return described(lifecycleKeys) }
-	return things
+// reservedArguments describes the keywords of every call that declares something of a kind.
+func reservedArguments(kind stateref.Kind) []*Thing {
+	keys := map[stateref.Kind]table{
+		stateref.Resource:  resourceLifecycle + commonLifecycle + nodeLifecycle,
+		stateref.Data:      dataLifecycle + commonLifecycle + nodeLifecycle,
+		stateref.Action:    actionLifecycle + commonLifecycle + nodeLifecycle,
+		stateref.Ephemeral: commonLifecycle + nodeLifecycle,
+		stateref.Composite: compositeLifecycle + commonLifecycle,
+	}
+	return withLifecycle(described(reserved), keys[kind])
+}
+
+// withLifecycle gives the parameter lifecycle its keys.
+func withLifecycle(params []*Thing, keys table) []*Thing {
+	named(params, "lifecycle").params = func() []*Thing { return described(keys) }
+	return params
+}
+
+// tester describes the parameter of a test.
+func tester() *Thing {
+	methods := described(testMethods)
+	for _, name := range []string{"plan", "apply", "destroy"} {
+		named(methods, name).result = func(expr) *Thing { return namespace("", "the result of "+name, testResultFields) }
+	}
+	return &Thing{Kind: Module, Summary: "the test", behavior: behavior{fields: func() []*Thing { return methods }}}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/engine/engine/cmd/internal/lsp/source"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/libraries"
+	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -43,7 +44,7 @@ func (r *Reader) predeclared(e expr) *Thing {
 		t.result = func(call expr) *Thing { return r.of(call.with(call.Given("", 0))) }
 	case "module":
 		own := t.Params()
-		t.params = func() []*Thing { return slices.Concat(own, reservedArguments()) }
+		t.params = func() []*Thing { return slices.Concat(own, reservedArguments(stateref.Composite)) }
 	}
 	return t
 }
@@ -55,7 +56,7 @@ func (r *Reader) asProvider(t *Thing, name expr) {
 	}
 	t.Kind = Type
 	t.result = func(call expr) *Thing { return r.provider(declared(call)) }
-	own := t.Params()
+	own := withLifecycle(t.Params(), providerLifecycle)
 	t.params = func() []*Thing {
 		i := slices.IndexFunc(name.in.Exprs, func(e *source.Expr) bool { return e.Kind == source.Call && e.Of == name.Expr })
 		if i < 0 {
@@ -110,7 +111,7 @@ func (r *Reader) each(e expr) []*Thing {
 	fields := described(eachFields)
 	for item := e.In; item != nil && item.In != nil; item = item.In.In {
 		if over := item.In.Given("for_each", -1); over != nil {
-			if element := r.of(e.with(over)).anyElement(); element != nil {
+			if element := r.of(e.with(over)).anyValue(); element != nil {
 				fields[1] = element.as("value", Place{})
 			}
 			break
@@ -158,6 +159,17 @@ func starlarkMembers(members starlark.StringDict) []*Thing {
 		things = append(things, t)
 	}
 	return things
+}
+
+// methodsOf describes the methods of all values of the sample's type.
+func methodsOf(sample starlark.HasAttrs) func() []*Thing {
+	return func() []*Thing {
+		var methods []*Thing
+		for _, name := range sample.AttrNames() {
+			methods = append(methods, &Thing{Kind: Function, Name: name, Summary: name + "(...)"})
+		}
+		return methods
+	}
 }
 
 // modules describes fn, yaml, toml, json and math.

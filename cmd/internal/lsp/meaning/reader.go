@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.starlark.net/starlark"
+
 	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/lsp/source"
 	"github.com/engine/engine/libraries"
@@ -85,7 +87,11 @@ func (r *Reader) workOut(e expr) *Thing {
 			return r.of(e.with(e.Items[0].Value))
 		}
 	}
-	return &Thing{Summary: "list", behavior: behavior{element: func() *Thing { return r.of(e.with(e.Items[0].Value)) }}}
+	list := &Thing{Summary: "list", behavior: behavior{element: func() *Thing { return r.of(e.with(e.Items[0].Value)) }}}
+	if e.Kind == source.List {
+		list.fields = methodsOf(starlark.NewList(nil))
+	}
+	return list
 }
 
 // Before returns what precedes the dot of a field.
@@ -113,7 +119,7 @@ func (r *Reader) keyOrString(e expr) *Thing {
 		}
 		return nil
 	}
-	return &Thing{Summary: "string"}
+	return &Thing{Summary: "string", behavior: behavior{fields: methodsOf(starlark.String(""))}}
 }
 
 // Receiver returns the thing whose [Thing.Params] a call or a dict gives. For dict(...) and

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"go.starlark.net/starlark"
+
 	"github.com/engine/engine/cmd/internal/lookup"
 	"github.com/engine/engine/internal/typename"
 	"github.com/engine/engine/libraries"
@@ -82,12 +84,18 @@ func nodeType(kind stateref.Kind, name, full string, block *typecheck.Block) *Th
 	node.fields = func() []*Thing { return slices.Concat(members(lookup.Members(block)), described(nodeMethods)) }
 	return &Thing{Kind: Type, Name: name, Summary: summary, Doc: block.Description, Deprecated: block.Deprecated, behavior: behavior{
 		params: func() []*Thing {
-			return slices.Concat([]*Thing{nodeName()}, arguments(lookup.Members(block)), reservedArguments())
+			settable := slices.DeleteFunc(lookup.Members(block), func(m lookup.Member) bool { return kind == stateref.Resource && isOwnID(block, m) })
+			return slices.Concat([]*Thing{nodeName()}, arguments(settable), reservedArguments(kind))
 		},
 		result:  func(call expr) *Thing { return repeated(call, node) },
 		element: func() *Thing { return node },
 		fields:  func() []*Thing { return described(typeMethods) },
 	}}
+}
+
+// isOwnID reports whether m is the id that many schemas call optional, though only the provider can set it.
+func isOwnID(block *typecheck.Block, m lookup.Member) bool {
+	return m.Name == "id" && block.Attributes["id"] != nil && block.Attributes["id"].Computed
 }
 
 func members(list []lookup.Member) []*Thing {
@@ -110,6 +118,10 @@ func member(m lookup.Member) *Thing {
 	}
 	if m.ReadOnly() {
 		t.Summary += ", computed"
+	}
+	if m.Type == "string" {
+		t.fields = methodsOf(starlark.String(""))
+		return t
 	}
 	inner := func() []lookup.Member {
 		list := m.Members()

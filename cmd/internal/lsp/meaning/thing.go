@@ -121,6 +121,14 @@ func (t *Thing) anyElement() *Thing {
 	return t.element()
 }
 
+// anyValue is an element of a list, or a value of a dict, also of one whose keys are written out.
+func (t *Thing) anyValue() *Thing {
+	if element := t.anyElement(); element != nil {
+		return element
+	}
+	return t.fieldNamed("values").called(expr{}).anyElement()
+}
+
 // named finds a thing by its name, after which an underscore may stand, as in from_.
 func named(things []*Thing, name string) *Thing {
 	for _, spelling := range []string{name, strings.TrimSuffix(name, "_")} {

@@ -33,6 +33,8 @@ type token struct {
 
 // scan splits text into tokens and comments.
 func scan(text string) (tokens []token, comments []Span) {
+	// Scripts have a token for about every five bytes, and growing the list would take longer than filling it.
+	tokens = make([]token, 0, len(text)/4)
 	lineStart := 0
 	firstOfLine := true
 	for at := 0; at < len(text); {
@@ -87,6 +89,15 @@ func measure(text string) (tokenKind, int) {
 }
 
 func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// IsWord reports whether text is one name or reserved word.
+func IsWord(text string) bool {
+	if text == "" {
+		return false
+	}
+	kind, size := measure(text)
+	return kind == word && size == len(text)
+}
 
 // quoteOf returns the one or three quotes with which a string begins.
 func quoteOf(text string) string {

@@ -164,6 +164,16 @@ func (e *Expr) Calls(name string) bool {
 	return e != nil && e.Kind == Call && e.Of.Kind == Name && e.Of.Text == name
 }
 
+// Spread returns the first item of a call that begins with * or **, or nil.
+func (f *File) Spread(call *Expr) *Item {
+	for _, item := range call.Items {
+		if strings.HasPrefix(f.Text[item.Code.Start:item.Code.End], "*") {
+			return item
+		}
+	}
+	return nil
+}
+
 // IsEmpty reports whether nothing is written in the item.
 func (i *Item) IsEmpty() bool { return i.Code.Start == i.Code.End }
 

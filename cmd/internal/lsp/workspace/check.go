@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/lsp/meaning"
@@ -67,9 +68,12 @@ func (c *check) report(ctx context.Context, d *document.Document) Report {
 	}
 	e := c.entryFor(ctx, d, own)
 	report.Dir = e.dir
+	told := map[mistake]bool{}
 	for _, problem := range c.run(ctx, e).problems {
+		problem = atTheCall(problem)
 		at, inDocument := c.place(problem, e.dir, d)
-		if (inDocument || e == own.withRole(e.role)) && !repeatsHint(report.Problems, problem) {
+		if m := mistakeOf(problem, at); (inDocument || e == own.withRole(e.role)) && !told[m] {
+			told[m] = true
 			report.Problems = append(report.Problems, Problem{problem, at})
 		}
 	}
@@ -127,7 +131,30 @@ func (c *check) place(problem *diag.Diagnostic, dir string, d *document.Document
 	return diag.Pos{}, false
 }
 
-// repeatsHint reports whether problem tells again that something is not installed.
-func repeatsHint(earlier []Problem, problem *diag.Diagnostic) bool {
-	return errors.Is(problem, ErrNotInstalled) && slices.ContainsFunc(earlier, func(p Problem) bool { return p.Summary == problem.Summary })
+// atTheCall moves a complaint about a function's arguments to the call. The interpreter
+// makes it at the def, which is not where anything is wrong.
+func atTheCall(problem *diag.Diagnostic) *diag.Diagnostic {
+	callers := len(problem.Stack) - 1
+	if !strings.HasPrefix(problem.Summary, "function ") || problem.Code != "" || callers < 1 || problem.Stack[callers].Pos != problem.Pos {
+		return problem
+	}
+	moved := *problem
+	moved.Stack = problem.Stack[:callers]
+	moved.Pos = moved.Stack[callers-1].Pos
+	moved.Related = append(slices.Clone(problem.Related), diag.Note{Pos: problem.Pos, Text: "defined here"})
+	return &moved
+}
+
+// A mistake is the same for the problems of which a document shows only the first: those
+// of one line on each turn of a loop, and those of one thing that is not installed.
+type mistake struct {
+	pos, at diag.Pos
+	summary string
+}
+
+func mistakeOf(problem *diag.Diagnostic, at diag.Pos) mistake {
+	if errors.Is(problem, ErrNotInstalled) {
+		return mistake{summary: problem.Summary}
+	}
+	return mistake{problem.Pos, at, problem.Summary}
 }

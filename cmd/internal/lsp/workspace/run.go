@@ -83,12 +83,13 @@ func (w *Workspace) options(open document.Set, dir string) lang.Options {
 	shared := &modsource.Libraries{Dir: dir, Offline: true}
 	modules := &modsource.Fetcher{Dir: dir, Offline: true}
 	return lang.Options{
-		Dir:                dir,
-		Libraries:          resolver{w.providers, dir},
-		Unsaved:            open.Unsaved,
-		AllowMissingInputs: true,
-		OnlyValidate:       true,
-		ReadProject:        func(context.Context, string, string) (*state.Snapshot, error) { return nil, nil },
+		Dir:                   dir,
+		Libraries:             resolver{w.providers, dir},
+		Unsaved:               open.Unsaved,
+		AllowMissingInputs:    true,
+		AllowMissingProviders: true,
+		OnlyValidate:          true,
+		ReadProject:           func(context.Context, string, string) (*state.Snapshot, error) { return nil, nil },
 		FetchLibrary: func(ctx context.Context, source string) (string, error) {
 			name, err := shared.File(ctx, source)
 			return name, explainUncached("this library", err)
