@@ -63,6 +63,7 @@ func TestTheCheckGoesOnWithoutAProvider(t *testing.T) {
 		"for zone in aws.data.zones().names:\n    pass":                              ``,
 		`std.resource.file("f", pth=vpc.id)`:                                         `\nerror 4 <pth> .*`,
 		`std.resource.file("f", content=vpc.id)`:                                     `\nerror 4 <std.resource.file> .*path: this argument is required`,
+		`imported(vpc.__address__, "a")`:                                             ``,
 		`stack.nodes[0]`:                                                             `\nhint 4 .*perhaps only for lack of a provider.*`,
 	} {
 		e.expect("main.star", withAWS+text, hint+pattern)

@@ -108,6 +108,7 @@ func TestNothingIsDownloadedReadOrWritten(t *testing.T) {
 	const missing = ` is not installed.*engine validate.*`
 	e.expect("main.star", "a = provider(\"aws\")\nb = provider(\"aws\", alias=\"b\")\na.resource.vpc(\"a\")\nb.resource.vpc(\"b\")\n", `hint 1 <provider> provider hashicorp/aws`+missing)
 	e.expect("main.star", `load("`+server.URL+`/lib.tar.gz//a.star", "a")`, `hint 1 <.*> .*this library`+missing)
+	e.expect("main.star", `load("`+server.URL+`/lib.tar.gz//a.star", "a")`+"\nnothing", `error 2 <nothing> undefined.*`)
 	e.expect("main.star", `module("m", "`+server.URL+`/module.tar.gz")`, `hint 1 <module> .*this module`+missing)
 	e.expect("main.star", `output("a", project("other").a)`, ``)
 	const readsState = "s = backend(\"file:other/engine.state\").state()\n"

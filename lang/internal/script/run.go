@@ -221,6 +221,8 @@ func (r *run) err() error {
 		for i, d := range stopped {
 			stopped[i] = inDoubt(d)
 		}
+		// What is late here, such as a node's address, may be plain with the provider.
+		reported = slices.DeleteFunc(slices.Clone(reported), func(d *diag.Diagnostic) bool { return strings.HasPrefix(d.Code, "late-") })
 	}
 	return otherstack.HideCopiesIn(r.h.Program, slices.Concat(r.inputs.Problems(), reported, stopped)).Err()
 }
