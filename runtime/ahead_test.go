@@ -205,29 +205,42 @@ func TestReadsAheadKeepTheBounds(t *testing.T) {
 	}
 }
 
-func TestReadsAheadLeaveTheWalkAWorker(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const script = `
+func TestReadsAheadDoNotStarveTheWalk(t *testing.T) {
+	const script = `
 last = []
 for i in range(5):
     last = fake.data.echo('d%d' % i, uses=last).result
-fake.resource.thing('n', for_each=30, uses=last)
+fake.resource.thing('n', for_each=150, uses=last)
 `
-		s := converged(t, script)
-		s.Parallelism = 4
-		l := newLink(s)
-		reached := map[string]int{}
-		l.onData = func(name string) {
-			reached[name] = len(l.trips)
-			l.travel()
-		}
-		if _, err := l.plan(s, script, runtime.PlanOptions{}); err != nil {
-			t.Fatal(err)
-		}
-		if reached["d4"] != 4 || l.trips[0] != 4 {
-			t.Errorf("the data sources were read after %v of the round trips %v", reached, l.trips)
-		}
-	})
+	for name, test := range map[string]struct {
+		workers int
+		auto    bool
+		// latest is the most round trips that may come before that data source.
+		source string
+		latest int
+	}{
+		"a worker is left to it":               {workers: 4, source: "d4", latest: 4},
+		"it is first in line for its provider": {auto: true, source: "d1", latest: 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := converged(t, script)
+				s.Parallelism, s.AutoParallelism = test.workers, test.auto
+				l := newLink(s)
+				reached := map[string]int{}
+				l.onData = func(name string) {
+					reached[name] = len(l.trips)
+					l.travel()
+				}
+				if _, err := l.plan(s, script, runtime.PlanOptions{}); err != nil {
+					t.Fatal(err)
+				}
+				if reached[test.source] > test.latest || l.trips[0] < 4 {
+					t.Errorf("the data sources were read after %v of the round trips %v", reached, l.trips)
+				}
+			})
+		})
+	}
 }
 
 func TestAReadThatCameTooEarlyDecidesNothing(t *testing.T) {

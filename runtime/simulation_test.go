@@ -38,7 +38,7 @@ func TestSimulation(t *testing.T) {
 				simulate(t, dir, uint64(seed), seen)
 			}
 			t.Log(seen)
-			for _, what := range []string{"create", "update", "replace", "destroy", "deferred", "read", "create first", "deposed", "move", "targeted", "fault", "leak", "settled"} {
+			for _, what := range []string{"create", "update", "replace", "destroy", "deferred", "read", "create first", "deposed", "move", "targeted", "fault", "leak", "settled", "compared"} {
 				if *seeds >= 100 && seen[what] == 0 {
 					t.Errorf("no seed covered %q", what)
 				}
@@ -69,6 +69,8 @@ type simulation struct {
 	seed uint64
 	seen map[string]int
 	log  strings.Builder
+	// plans counts the rounds so far.
+	plans int
 	// broken is the first rule that the running apply broke.
 	broken string
 }
@@ -184,6 +186,7 @@ func (s *simulation) round(program *ir.Program, opts runtime.PlanOptions, faults
 	if _, err := s.Validate(s.Context(), program); err != nil {
 		s.fail("validate refuses what plan accepts: %v", err)
 	}
+	s.compareReadingAhead(program, opts)
 	opts.Refresh = runtime.RefreshChanged
 	if quick, err := s.Plan(s.Context(), program, opts); err != nil {
 		s.fail("-refresh=changed: %v", err)

@@ -8,8 +8,11 @@ import (
 	"github.com/engine/engine/runtime/internal/sched"
 )
 
-// A queue hands reads to the scheduler a few at a time. Given all at once, they would stand
-// before every step that the walk has yet to find. The Reader's lock guards it.
+// belowTheWalk is the rank that gives a free worker, or a free place at a provider, to the walk first.
+const belowTheWalk = -1
+
+// A queue hands reads to the scheduler a few at a time. Given all at once, they would hold
+// every worker when the walk finds its next step. The Reader's lock guards it.
 type queue struct {
 	run     *run.Run
 	mu      *sync.Mutex
@@ -125,6 +128,7 @@ func (q *queue) schedule(l *line, f sched.Func) {
 	q.room--
 	l.tasks++
 	task := new(sched.Task)
+	task.Rank(belowTheWalk)
 	task.Limit(l.provider.Limits()...)
 	q.run.Scheduler.Add(task, func() error {
 		// Whoever needs the provider or the object meets the same failure, and reports it.
