@@ -2,7 +2,8 @@
 //
 // An output is current or dropped, never stale: [Plan] foresees that for a plan, however
 // partial, [Finish] makes it so after an apply, however it ended, and [Refresh] follows
-// what a refresh has read. A value that a condition has not passed is never stored.
+// what a refresh has read. A value that a condition has not passed is never stored. The one
+// exception is a reviewed value that the apply itself outdates, of which [Follow] warns.
 package outputs
 
 import (
