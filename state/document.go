@@ -33,7 +33,7 @@ func Export(s *Snapshot) ([]byte, error) {
 		Entries: []*Entry{}, Outputs: s.Outputs,
 	}
 	for _, a := range s.Addresses() {
-		d.Entries = append(d.Entries, s.Entries[a])
+		d.Entries = append(d.Entries, exported(s.Entries[a]))
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.Intents)) {
 		d.Intents = append(d.Intents, s.Intents[id])
@@ -44,6 +44,26 @@ func Export(s *Snapshot) ([]byte, error) {
 	enc.SetIndent("", "  ")
 	err := enc.Encode(d)
 	return b.Bytes(), err
+}
+
+// exported returns e without [Object.Unrippled], for which the first release would refuse the
+// whole document. It is no loss, since no plan is rebased over a state that was replaced.
+func exported(e *Entry) *Entry {
+	bare := func(o *Object) *Object {
+		if o == nil {
+			return nil
+		}
+		c := *o
+		c.Unrippled = ""
+		return &c
+	}
+	c := *e
+	c.Current = bare(e.Current)
+	c.Deposed = maps.Clone(e.Deposed)
+	for key, o := range c.Deposed {
+		c.Deposed[key] = bare(o)
+	}
+	return &c
 }
 
 // IsExport reports whether data is JSON that claims to be from [Export].

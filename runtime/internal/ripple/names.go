@@ -20,10 +20,12 @@ var identifiers = []string{"id", "arn", "self_link", "name"}
 type names map[name]bool
 
 // ownNames returns what others may call an object.
-func ownNames(b state.Binding, v cty.Value) names {
+func ownNames(b state.Binding, versions []cty.Value) names {
 	found := names{}
-	for _, identifier := range identifiers {
-		found.add(b, attribute(v, identifier))
+	for _, version := range versions {
+		for _, identifier := range identifiers {
+			found.add(b, attribute(version, identifier))
+		}
 	}
 	return found
 }

@@ -20,13 +20,17 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/runtime/internal/footprint"
+	"github.com/engine/engine/runtime/internal/objchange"
 	"github.com/engine/engine/runtime/internal/object"
 	"github.com/engine/engine/runtime/internal/plan"
+	"github.com/engine/engine/runtime/internal/redact"
 	"github.com/engine/engine/runtime/internal/run"
 	"github.com/engine/engine/runtime/internal/sched"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
+	"github.com/engine/engine/typecheck"
 )
 
 // An Apply is what a [Watch] needs to know of one. Its functions take the position of a step.
@@ -53,8 +57,8 @@ type Ripple struct {
 type Watch struct {
 	run   *run.Run
 	apply Apply
-	// unchanged finds the steps without a change by the names of their objects.
-	unchanged func() map[name][]int
+	// lasting finds the steps that keep their objects, by the names of those.
+	lasting func() map[name][]int
 	// baselines has one for each step.
 	baselines []baseline
 
@@ -69,7 +73,7 @@ type change struct {
 	remote object.Remote
 }
 
-// A baseline says whether an unchanged object was still as state has it before any change named it.
+// A baseline says whether a lasting object was still as state has it before any change named it.
 type baseline struct {
 	once  sync.Once
 	holds bool
@@ -78,13 +82,13 @@ type baseline struct {
 // NewWatch returns a watch over an apply that has yet to make its first change.
 func NewWatch(r *run.Run, apply Apply) *Watch {
 	w := &Watch{run: r, apply: apply, baselines: make([]baseline, len(apply.Plan.Steps)), mentions: map[name][]change{}}
-	w.unchanged = sync.OnceValue(func() map[name][]int {
+	w.lasting = sync.OnceValue(func() map[name][]int {
 		byName := map[name][]int{}
 		for i, step := range apply.Plan.Steps {
-			if step.Decision != plan.NoOp {
+			if !lasts(step) {
 				continue
 			}
-			for n := range w.namesOf(i) {
+			for n := range w.namesOf(i, step.Before, step.After) {
 				byName[n] = append(byName[n], i)
 			}
 		}
@@ -93,13 +97,18 @@ func NewWatch(r *run.Run, apply Apply) *Watch {
 	return w
 }
 
-// namesOf returns what others may call the object of step i, or nothing if it is not to be read again.
-func (w *Watch) namesOf(i int) names {
+// lasts reports whether the object of a step is older than the apply, and so may have drifted
+// since the plan. An update does not settle that, since a provider need not read its result back.
+func lasts(step *plan.Step) bool { return step.Decision == plan.NoOp || step.Decision == plan.Update }
+
+// namesOf returns what others may call the versions of the object of step i, or nothing if it
+// is not to be read again.
+func (w *Watch) namesOf(i int, versions ...cty.Value) names {
 	step := w.apply.Plan.Steps[i]
 	if step.Address.Kind != stateref.Resource || step.Node == 0 || step.Deposed != "" || !w.apply.Covers(step.Address) {
 		return nil
 	}
-	return ownNames(step.Binding, w.apply.Value(i))
+	return ownNames(step.Binding, versions)
 }
 
 // Before is told that step i is about to change in through remote. versions are the old
@@ -113,7 +122,7 @@ func (w *Watch) Before(i int, in *object.Instance, remote object.Remote, version
 		w.mu.Lock()
 		w.mentions[n] = append(w.mentions[n], c)
 		w.mu.Unlock()
-		for _, named := range w.unchanged()[n] {
+		for _, named := range w.lasting()[n] {
 			w.takeBaseline(named, c)
 		}
 	}
@@ -156,7 +165,7 @@ func (w *Watch) Collect() []Ripple {
 	steps := w.apply.Plan.Steps
 	found := make([]Ripple, len(steps))
 	for i, step := range steps {
-		if step.Decision == plan.NoOp && !w.baselines[i].holds {
+		if lasts(step) && !w.baselines[i].holds {
 			continue
 		}
 		causes := w.causes(i)
@@ -176,7 +185,7 @@ func (w *Watch) Collect() []Ripple {
 
 // causes returns the changes that may have altered the object of step i.
 func (w *Watch) causes(i int) (causes []change) {
-	for n := range w.namesOf(i) {
+	for n := range w.namesOf(i, w.apply.Value(i)) {
 		for _, c := range w.mentions[n] {
 			if w.mayAlter(c, i) {
 				causes = append(causes, c)
@@ -197,20 +206,36 @@ func (w *Watch) rippleOf(i int, causes []change) Ripple {
 		return Ripple{}
 	}
 	known := texts{}
+	var secrets []string
 	for _, c := range causes {
-		known.add(w.apply.Plan.Steps[c.step].Before)
-		known.add(w.apply.Value(c.step))
+		for _, version := range []cty.Value{w.apply.Plan.Steps[c.step].Before, w.apply.Value(c.step)} {
+			if present(version) {
+				known.add(version)
+				secrets = append(secrets, redact.Texts(version)...)
+			}
+		}
 	}
 	if !explained(now.in.Schema.Block, config, now.Stored, now.Value, known) {
 		return Ripple{}
 	}
+	value := maskNewCopies(now.Stored, now.Value, secrets)
 	// No argument differs, so all that state says of how the object was made still holds.
-	stored, err := now.in.Encode(*now.old, now.Value, now.Object)
+	stored, err := now.in.Encode(*now.old, value, now.Object)
 	if err != nil {
 		return Ripple{}
 	}
 	stored.Unrippled = footprint.Unrippled(now.old)
-	return Ripple{Step: i, Value: now.Value, Object: stored}
+	return Ripple{Step: i, Value: value, Object: stored}
+}
+
+// maskNewCopies masks the secrets of other objects in the parts of now that differ from stored,
+// as where a role repeats a sensitive policy. No later read could tell where they came from.
+func maskNewCopies(stored, now cty.Value, secrets []string) cty.Value {
+	copies := typecheck.MaskedPaths(redact.MaskCopies(quick.Unmarked(now), secrets))
+	return typecheck.Mask(now, slices.DeleteFunc(copies, func(path typecheck.Path) bool {
+		key := path[0].(cty.GetAttrStep).Name
+		return !objchange.Drifted(attribute(stored, key), attribute(now, key))
+	}))
 }
 
 // A reading is an object as it is now, beside what state has.

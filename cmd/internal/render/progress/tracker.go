@@ -82,6 +82,9 @@ func (t *tracker) take(e runtime.Event) {
 		if len(t.running) > 0 {
 			waiting := "Waiting for " + text.Count(len(t.running), "running step")
 			t.print(t.Paint(text.Yellow, "Stopping: "+e.Text+". "+waiting+"."))
+		} else if t.phase == runtime.PhaseApply && e.Text == "interrupted" {
+			// The reads that end an apply are no steps, but may take as long.
+			t.print(t.Paint(text.Yellow, "Stopping: interrupted."))
 		}
 	case runtime.EventWarning:
 		t.print(t.Paint(text.Yellow, "Warning: "+text.Clean(e.Text)))
