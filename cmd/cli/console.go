@@ -33,30 +33,32 @@ func (a *app) consoleCommand() *cli.Command {
 }
 
 func (a *app) console(ctx context.Context, cmd *cli.Command, p *project.Project) error {
-	inspection, err := a.inspect(ctx, cmd, p)
+	inspection, err := inspect(ctx, cmd, p)
 	if err != nil {
 		return err
 	}
 	if inspection.Stateless {
 		a.noteNoState(p)
 	}
+	prompt := newPrompter(a)
 	var d dialogue
 	if project.Detect(p.Dir) == project.Terraform {
 		d, err = hclDialogue(ctx, p, inspection)
 	} else {
-		d, err = scriptDialogue(ctx, p, inspection, a.printLines)
+		d, err = scriptDialogue(ctx, p, inspection, prompt.printLines)
 	}
 	if err != nil {
 		return err
 	}
 	d.exit = "exit"
 	if a.peer == tfcli.Terraform && !isTerminal(os.Stdin) {
-		return a.promptForLast(ctx, d)
+		return prompt.runForLast(ctx, d)
 	}
-	return a.prompt(ctx, d)
+	return prompt.run(ctx, d)
 }
 
-func (a *app) inspect(ctx context.Context, cmd *cli.Command, p *project.Project) (*project.Inspection, error) {
+// inspect takes the values from the plan that -plan names, or else from the state.
+func inspect(ctx context.Context, cmd *cli.Command, p *project.Project) (*project.Inspection, error) {
 	var plan *runtime.PlanFile
 	if cmd.IsSet("plan") {
 		var err error
@@ -68,24 +70,6 @@ func (a *app) inspect(ctx context.Context, cmd *cli.Command, p *project.Project)
 		p.WarnOfForgottenStack(ctx)
 	}
 	return project.NewInspection(ctx, p, plan)
-}
-
-// promptForLast prints only the last result, as Terraform does for piped input.
-func (a *app) promptForLast(ctx context.Context, d dialogue) error {
-	var last string
-	answer := d.answer
-	d.answer = func(chunk string) (string, error) {
-		result, err := answer(chunk)
-		if result != "" {
-			last = result
-		}
-		return "", err
-	}
-	if err := a.prompt(ctx, d); err != nil || last == "" {
-		return err
-	}
-	a.printLines(last)
-	return nil
 }
 
 func scriptDialogue(ctx context.Context, p *project.Project, inspection *project.Inspection, printLine func(string)) (dialogue, error) {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/engine/engine/cmd/internal/render"
 	"github.com/engine/engine/internal/diag"
 )
 
@@ -26,12 +27,24 @@ type dialogue struct {
 	answer func(chunk string) (string, error)
 }
 
-// prompt answers standard input until it ends. Piped input stops at its first error.
-func (a *app) prompt(ctx context.Context, d dialogue) error {
+// A prompter holds dialogues on standard input.
+type prompter struct {
+	stdout io.Writer
+	// style is asked before each line, since the window may be resized.
+	style  func() render.Style
+	report func(diag.List)
+}
+
+func newPrompter(a *app) prompter {
+	return prompter{stdout: a.stdout, style: a.style, report: a.report}
+}
+
+// run answers standard input until it ends. Piped input stops at its first error.
+func (p prompter) run(ctx context.Context, d dialogue) error {
 	interactive := isTerminal(os.Stdin)
 	read := func(string) (string, error) { return interruptible(ctx, readLine) }
-	if interactive && a.style().Width > 0 {
-		read = a.lineEditor(ctx)
+	if interactive && p.style().Width > 0 {
+		read = p.lineEditor(ctx)
 	}
 	for {
 		chunk, err := d.readChunk(read)
@@ -44,16 +57,34 @@ func (a *app) prompt(ctx context.Context, d dialogue) error {
 		if err != nil && (!interactive || ctx.Err() != nil) {
 			return err
 		}
-		a.report(diag.From(err))
+		p.report(diag.From(err))
 		if result != "" {
-			a.printLines(result)
+			p.printLines(result)
 		}
 	}
 }
 
-func (a *app) printLines(text string) {
+// runForLast is [prompter.run], but prints only the last result, as Terraform does for piped input.
+func (p prompter) runForLast(ctx context.Context, d dialogue) error {
+	var last string
+	answer := d.answer
+	d.answer = func(chunk string) (string, error) {
+		result, err := answer(chunk)
+		if result != "" {
+			last = result
+		}
+		return "", err
+	}
+	if err := p.run(ctx, d); err != nil || last == "" {
+		return err
+	}
+	p.printLines(last)
+	return nil
+}
+
+func (p prompter) printLines(text string) {
 	for line := range strings.SplitSeq(text, "\n") {
-		a.printf("%s", line)
+		fmt.Fprintln(p.stdout, render.Clean(line))
 	}
 }
 
@@ -73,11 +104,11 @@ func (d dialogue) readChunk(read func(prompt string) (string, error)) (chunk str
 }
 
 // lineEditor reads lines with editing and history. The terminal is raw only meanwhile.
-func (a *app) lineEditor(ctx context.Context) func(prompt string) (string, error) {
+func (p prompter) lineEditor(ctx context.Context) func(prompt string) (string, error) {
 	editor := term.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{keyboard{}, a.stdout}, "")
+	}{keyboard{}, p.stdout}, "")
 	return func(prompt string) (line string, err error) {
 		fd := int(os.Stdin.Fd())
 		cooked, err := term.MakeRaw(fd)
@@ -85,13 +116,13 @@ func (a *app) lineEditor(ctx context.Context) func(prompt string) (string, error
 			return "", err
 		}
 		defer func() { err = errors.Join(err, term.Restore(fd, cooked)) }()
-		if err := editor.SetSize(a.style().Width, 24); err != nil {
+		if err := editor.SetSize(p.style().Width, 24); err != nil {
 			return "", err
 		}
 		editor.SetPrompt(prompt)
 		line, err = interruptible(ctx, editor.ReadLine)
 		if err != nil {
-			fmt.Fprint(a.stdout, "\r\n")
+			fmt.Fprint(p.stdout, "\r\n")
 		}
 		return line, err
 	}

@@ -27,9 +27,10 @@ func (a *app) repl(ctx context.Context, _ *cli.Command, p *project.Project) erro
 	if err != nil {
 		return err
 	}
-	options.Print = a.printLines
+	prompt := newPrompter(a)
+	options.Print = prompt.printLines
 	session := lang.NewSession(ctx, options)
-	return a.prompt(ctx, dialogue{
+	return prompt.run(ctx, dialogue{
 		first: ">>> ", incomplete: syntax.Incomplete,
 		answer: func(chunk string) (string, error) {
 			result, err := session.Eval(chunk)
