@@ -33,6 +33,20 @@ linters:
           deny:
             - pkg: github.com/engine/engine/cmd/cli
             - pkg: github.com/engine/engine/cmd/internal/project
+        # What a plan says is worked out once, and knows none of the forms in which it is shown.
+        render-review:
+          list-mode: lax
+          files:
+            - "${base-path}/cmd/internal/render/review/**"
+            - "${base-path}/cmd/internal/render/trace/**"
+            - "${base-path}/cmd/internal/render/diff/**"
+            - "${base-path}/cmd/internal/render/value/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/engine/engine/cmd/internal/render$
+            - pkg: github.com/engine/engine/cmd/internal/render/markdown
+            - pkg: github.com/engine/engine/cmd/internal/render/page
+            - pkg: github.com/engine/engine/cmd/internal/render/watch
         # A project knows no flags, and writes nothing for the user itself.
         project:
           list-mode: lax
@@ -224,6 +238,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/trigger
             - pkg: github.com/engine/engine/runtime/internal/invoke
             - pkg: github.com/engine/engine/runtime/internal/reduce
+            - pkg: github.com/engine/engine/runtime/internal/ripple
             - pkg: github.com/engine/engine/runtime/internal/ahead
         # A stage serves the phases.
         runtime-stages:
@@ -240,6 +255,7 @@ linters:
             - "${base-path}/runtime/internal/trigger/**"
             - "${base-path}/runtime/internal/invoke/**"
             - "${base-path}/runtime/internal/reduce/**"
+            - "${base-path}/runtime/internal/ripple/**"
             - "${base-path}/runtime/internal/ahead/**"
             - "!$test"
           deny:
@@ -278,6 +294,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/trigger
             - pkg: github.com/engine/engine/runtime/internal/invoke
             - pkg: github.com/engine/engine/runtime/internal/reduce
+            - pkg: github.com/engine/engine/runtime/internal/ripple
             - pkg: github.com/engine/engine/runtime/internal/ahead
         # The rest of the runtime asks no provider.
         runtime-foundations:
@@ -302,6 +319,7 @@ linters:
             - "!${base-path}/runtime/internal/trigger/**"
             - "!${base-path}/runtime/internal/invoke/**"
             - "!${base-path}/runtime/internal/reduce/**"
+            - "!${base-path}/runtime/internal/ripple/**"
             - "!${base-path}/runtime/internal/ahead/**"
             - "!${base-path}/runtime/internal/run/**"
             - "!${base-path}/runtime/internal/view/**"
@@ -327,6 +345,7 @@ linters:
             - pkg: github.com/engine/engine/runtime/internal/trigger$
             - pkg: github.com/engine/engine/runtime/internal/invoke$
             - pkg: github.com/engine/engine/runtime/internal/reduce$
+            - pkg: github.com/engine/engine/runtime/internal/ripple$
             - pkg: github.com/engine/engine/runtime/internal/ahead$
             - pkg: github.com/engine/engine/runtime/internal/run$
             - pkg: github.com/engine/engine/runtime/internal/view$
