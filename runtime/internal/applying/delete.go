@@ -38,6 +38,7 @@ func (op *operator) delete(i int) error {
 	if err != nil {
 		return err
 	}
+	in.NoteSecrets(step.Before)
 	meta, err := op.prior.Meta(in)
 	if err != nil {
 		return err

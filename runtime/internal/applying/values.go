@@ -8,6 +8,7 @@ import (
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/object"
 	"github.com/engine/engine/runtime/internal/plan"
+	"github.com/engine/engine/runtime/internal/redact"
 	"github.com/engine/engine/runtime/internal/run"
 	"github.com/engine/engine/runtime/internal/view"
 	"github.com/engine/engine/stateref"
@@ -31,7 +32,8 @@ func newValues(r *run.Run, steps []*plan.Step, progress *progress) *values {
 		}
 		for _, value := range []cty.Value{step.Before, step.After} {
 			if value.Type() != cty.NilType {
-				r.Log.Secrets().Note(value)
+				// The numbers follow when the step runs, since only its schema tells which are secrets.
+				r.Log.Secrets().Note(redact.WithoutMeasures(nil, value))
 			}
 		}
 	}
@@ -114,6 +116,7 @@ func (v *values) finalize(step *plan.Step) (*finalStep, error) {
 	if err != nil {
 		return nil, err
 	}
+	in.NoteSecrets(step.Before)
 	if err := v.final.Check(in, in.Node.Pre); err != nil {
 		return nil, err
 	}

@@ -144,8 +144,8 @@ func (d describer) change(step *plan.Step, b *typecheck.Block, after cty.Value, 
 	if b != nil {
 		c.Schema = b.Type()
 	}
-	d.run.Log.Secrets().Note(c.Before)
-	d.run.Log.Secrets().Note(c.After)
+	d.run.Log.Secrets().Note(redact.WithoutMeasures(b, c.Before))
+	d.run.Log.Secrets().Note(redact.WithoutMeasures(b, c.After))
 	return c
 }
 

@@ -106,8 +106,8 @@ func (o *objects) node(v *view.View, id ir.NodeID, frame *ir.Frame) (cty.Value, 
 	}
 	// State may be older than the mark on an input, and a provider may repeat a secret
 	// in another attribute. With a mask on such a copy, what is computed from it is masked too.
-	value = redact.MaskCopies(value, slices.Concat(o.secrets, redact.Texts(value)))
-	o.run.Log.Secrets().Note(value)
+	value = redact.MaskCopies(value, slices.Concat(o.secrets, redact.Texts(in.WithoutMeasures(value))))
+	in.NoteSecrets(value)
 	return value, nil
 }
 

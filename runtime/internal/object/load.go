@@ -129,7 +129,7 @@ func (r Remote) upgrade(old *state.Object) (upgraded libraries.Object, err error
 			WithHint("Use the provider version that wrote it, or a later one.")
 	}
 	if len(old.Sensitive) > 0 {
-		in.secrets().Note(Guess(old)) // the provider may quote what it fails to decode
+		in.NoteSecrets(Guess(old)) // the provider may quote what it fails to decode
 	}
 	stored := libraries.Stored{
 		Version: old.SchemaVersion, Attributes: old.Attributes, Flat: old.Flat,

@@ -9,6 +9,7 @@ import (
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/marks"
 	"github.com/engine/engine/runtime/internal/objchange"
+	"github.com/engine/engine/runtime/internal/redact"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
@@ -36,15 +37,30 @@ func (in *Instance) Unknown() cty.Value {
 // MarkPlanned marks what a change with config makes of before, and notes its secrets.
 func (in *Instance) MarkPlanned(v, config, before cty.Value) cty.Value {
 	v = marks.Planned(in.Schema.Block, in.Node.Lifecycle, v, config, before)
-	in.secrets().Note(v)
+	in.NoteSecrets(v)
 	return v
 }
 
 // MarkStored marks v as the stored object o is marked, and notes its secrets.
 func (in *Instance) MarkStored(v cty.Value, o *state.Object) cty.Value {
 	v = marks.Stored(in.Schema.Block, in.Address().Kind, v, o)
-	in.secrets().Note(v)
+	in.NoteSecrets(v)
 	return v
+}
+
+// NoteSecrets keeps the secrets in a marked value of the instance out of the run's messages.
+func (in *Instance) NoteSecrets(v cty.Value) {
+	if v.Type() != cty.NilType {
+		in.secrets().Note(in.WithoutMeasures(v))
+	}
+}
+
+// WithoutMeasures is [redact.WithoutMeasures] for a value of the instance.
+func (in *Instance) WithoutMeasures(v cty.Value) cty.Value {
+	if in.Schema == nil {
+		return v
+	}
+	return redact.WithoutMeasures(in.Schema.Block, v)
 }
 
 // conform checks the type of a provider's answer, and gives its blocks their proper shape.
@@ -68,7 +84,7 @@ func (in *Instance) complete(v, config cty.Value) (cty.Value, error) {
 		return cty.NilVal, in.Misbehaved("returned no complete result", &objchange.Violation{Text: "is null or partly unknown"})
 	}
 	v = marks.Result(in.Schema.Block, v, config)
-	in.secrets().Note(v)
+	in.NoteSecrets(v)
 	return v, nil
 }
 

@@ -27,6 +27,31 @@ func TestRedact(t *testing.T) {
 	}
 }
 
+func TestWithoutMeasures(t *testing.T) {
+	schema := &typecheck.Block{Attributes: map[string]*typecheck.Attribute{
+		"size":  {Type: cty.Number, Computed: true},
+		"pin":   {Type: cty.Number, Computed: true, Sensitive: true},
+		"port":  {Type: cty.Number, Computed: true, Optional: true},
+		"value": {Type: cty.DynamicPseudoType, Computed: true},
+	}}
+	secret := func(n int64) cty.Value { return cty.NumberIntVal(n).Mark(typecheck.Sensitive) }
+	object := cty.ObjectVal(map[string]cty.Value{"pin": secret(1), "port": secret(2), "size": secret(3), "value": secret(4)})
+	for _, c := range []struct {
+		name   string
+		schema *typecheck.Block
+		object cty.Value
+		want   string
+	}{
+		{"with a schema", schema, object, "1 2 4"},
+		{"without one", nil, object, ""},
+		{"secret as a whole", schema, object.Mark(typecheck.Ephemeral), "1 2 3 4"},
+	} {
+		if got := strings.Join(Texts(WithoutMeasures(c.schema, c.object)), " "); got != c.want {
+			t.Errorf("%s: the secrets are %q; want %q", c.name, got, c.want)
+		}
+	}
+}
+
 func TestMaskCopies(t *testing.T) {
 	for _, c := range []struct {
 		secret, text string

@@ -44,7 +44,9 @@ func OfStep(ev *eval.Evaluator, p *ir.Program, args Arguments, step *plan.Step) 
 			continue
 		}
 		if f == nil {
-			f = &finder{secrets: slices.Concat(p.Masked, redact.Texts(args.Config), redact.Texts(step.Before), redact.Texts(step.After))}
+			before := redact.WithoutMeasures(args.Block, step.Before)
+			after := redact.WithoutMeasures(args.Block, step.After)
+			f = &finder{secrets: slices.Concat(p.Masked, redact.Texts(args.Config), redact.Texts(before), redact.Texts(after))}
 		}
 		f.find(cty.GetAttrPath(arg.Name), planned.GetAttr(arg.Name), drawn)
 	}
