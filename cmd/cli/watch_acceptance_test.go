@@ -77,6 +77,11 @@ func TestLivePageInChromium(t *testing.T) {
 	tab.Want(onCard("action.std_script.smoke", ".error"), "the command failed with exit code 3")
 	tab.Want(`document.querySelector("#problems .error").textContent.includes("action.std_script.smoke")`, "true")
 	tab.Want(`[document.images.length, document.title, document.body.textContent.includes("hunter2")]`, "0,Apply failed · Plan for default,false")
+	// On a narrow page an excerpt keeps its two lines, and scrolls without the page.
+	tab.Resize(400, 1400)
+	tab.Want(`(e => [Math.round(e.clientHeight / parseFloat(getComputedStyle(e).lineHeight)), e.scrollWidth > e.clientWidth])(document.querySelector(".excerpt"))`, "2,true")
+	tab.Want(`document.documentElement.scrollWidth <= innerWidth`, "true")
+	tab.Resize(1400, 900)
 	keepScreenshots(t, tab, "failed")
 	tab.Eval(`document.querySelector("#states [data-state=failed]").click()`)
 	tab.Want(`[...document.querySelectorAll("details:not([hidden]) .name")].map(name => name.textContent)`, "action.std_script.smoke")

@@ -26,10 +26,17 @@ function addSheet({ index, sheet }) {
   findCards();
 }
 
+// EXCERPT matches a line of source and the line of carets below it, as an error quotes them.
+const EXCERPT = /^(.* \d+ \| .*\n.* \|[ \t]*\^+$\n?)/m;
+
 function addProblem(problem) {
   if (problem.index < problems) return;
   problems++;
-  add(byId("problems"), "pre", problem.warning ? "warning" : "error").textContent = problem.text;
+  const report = add(byId("problems"), "pre", problem.warning ? "warning" : "error");
+  // Prose wraps. An excerpt scrolls, so that its carets stay below what they point at.
+  problem.text.split(EXCERPT).forEach((part, i) => {
+    add(report, "span", i % 2 ? "excerpt" : "").textContent = part;
+  });
   byId("problems").hidden = false;
 }
 
