@@ -1,9 +1,11 @@
 package lookup
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -43,7 +45,7 @@ type Subject struct {
 // String returns the subject's full name.
 func (s Subject) String() string { return strings.Join(append([]string{s.Owner}, s.Path...), ".") }
 
-// Resolve finds a name such as "aws", "aws_vpc", "data.aws_ami.filter.name" or
+// Resolve finds a name such as "aws", "aws_vpc", "data.aws_ami.filter.name", "aws.resource.vpc" or
 // "aws.assume_role" in the library of that source. The empty name is the library. If the
 // name begins with none of the library's, found is false.
 func Resolve(source string, catalog libraries.Catalog, name string) (s Subject, found bool, err error) {
@@ -64,6 +66,9 @@ func Resolve(source string, catalog libraries.Catalog, name string) (s Subject, 
 	s.Path = strings.Split(indexes().ReplaceAllString(rest, ""), ".")[1:]
 	s.Member, err = Find(s.Block, s.Path...)
 	if missing, ok := errors.AsType[*NoMemberError](err); ok {
+		if kind := stateref.Kind(s.Path[0]); s.Type == "" && len(s.Path) > 1 && slices.Contains(Kinds(), kind) {
+			return Subject{}, true, explainType(s.Owner, catalog, kind, s.Path[1])
+		}
 		s.Path = missing.Within
 		return Subject{}, true, explain(s, missing)
 	}
@@ -83,10 +88,15 @@ func owner(source string, catalog libraries.Catalog, name string) (s Subject, re
 	if name == "" || name == source || name == library.Owner {
 		return library, "", true
 	}
+	// A script writes aws.resource.vpc, or aws.resource.aws_vpc.
+	beginsAsInScript := func(kind stateref.Kind, typ string) bool {
+		group := library.Owner + "." + string(kind) + "."
+		return strings.HasPrefix(name, group) && (begins(group+typ) || begins(group+strings.TrimPrefix(typ, library.Owner+"_")))
+	}
 	// Without a kind, a resource wins, since those come first.
 	for _, kind := range Kinds() {
 		for _, typ := range catalog.Types(kind) {
-			if begins(typ) || begins(string(kind)+"."+typ) {
+			if begins(typ) || begins(string(kind)+"."+typ) || beginsAsInScript(kind, typ) {
 				return Subject{Kind: kind, Type: typ, Owner: TypeName(kind, typ)}, rest, true
 			}
 		}
@@ -107,6 +117,17 @@ func explain(within Subject, missing *NoMemberError) error {
 	if d.Hint == "" {
 		d.Hint = "Look up " + within.String() + " to see what it holds."
 	}
+	return d
+}
+
+// explainType says that a script could not write library.kind.typ.
+func explainType(library string, catalog libraries.Catalog, kind stateref.Kind, typ string) error {
+	var names []string
+	for _, name := range catalog.Types(kind) {
+		names = append(names, strings.TrimPrefix(name, library+"_"))
+	}
+	d := diag.Errorf(diag.Pos{}, "unknown-type", "%s.%s has no type %q", library, kind, typ)
+	d.Hint = cmp.Or(diag.Suggest(typ, names), "Look up "+library+" to see its types.")
 	return d
 }
 
