@@ -34,6 +34,10 @@ type Inspection struct {
 // gives the inputs, and the program must be the one from which it was made.
 func NewInspection(ctx context.Context, p *Project, plan *runtime.PlanFile) (*Inspection, error) {
 	in := &Inspection{executor: p.Runner.settings, plan: plan}
+	if plan != nil && plan.Stack != p.Stack.Name {
+		return nil, diag.Errorf(diag.Pos{}, "plan-elsewhere", "the plan is for stack %q, not %q", plan.Stack, p.Stack.Name).
+			WithHint("Add -stack %s.", plan.Stack)
+	}
 	if err := p.Compiler.checkTerraformBackend(ctx); err != nil {
 		return nil, err
 	}

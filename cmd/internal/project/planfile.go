@@ -96,6 +96,10 @@ func (p *Project) ReadPlan(ctx context.Context, path string, follow bool) (*runt
 		return nil, diag.Errorf(diag.Pos{File: path}, "terraform-plan", "this plan was saved by Terraform or OpenTofu, and only that tool can read it").
 			WithHint("Use one tool for both the plan and its apply. `engine plan -out FILE` saves a plan for this one.")
 	}
+	if encrypt.KindOf(data) == encrypt.KindGroupPlan {
+		return nil, diag.Errorf(diag.Pos{File: path}, "wrong-kind", "this plan was made with -all, and the plan of one project is needed").
+			WithHint("Save one with `engine plan -out FILE` in that project. Only apply and show take a plan of many, and not from a pipe.")
+	}
 	plan, err := p.openPlan(ctx, data)
 	if err == nil && follow && plan.Stack != p.Stack.Name {
 		if err := p.switchStack(plan.Stack); err != nil {

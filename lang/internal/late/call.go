@@ -111,16 +111,37 @@ func (cl *calls) print(c *ops.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	if cl.show != nil {
-		c.Args = slices.Clone(c.Args)
-		for i, arg := range c.Args {
-			shown, err := cl.show(arg)
+		var args starlark.Tuple
+		for _, arg := range c.Args {
+			shown, err := cl.shown(arg)
 			if err != nil {
 				return nil, err
 			}
-			c.Args[i] = shown
+			args = append(args, shown...)
 		}
+		c.Args = args
 	}
 	return c.Run(cl.thread.Starlark())
+}
+
+// shown returns what print writes for an argument. A spread gives its elements. If it is
+// secret or unknown as a whole, it gives the one placeholder that says so.
+func (cl *calls) shown(arg starlark.Value) (starlark.Tuple, error) {
+	s, isSpread := arg.(*spread)
+	if isSpread {
+		arg = s.Value
+	}
+	shown, err := cl.show(arg)
+	if err != nil || !isSpread {
+		return starlark.Tuple{shown}, err
+	}
+	switch shown := shown.(type) {
+	case starlark.Iterable:
+		return slices.Collect(starlark.Elements(shown)), nil
+	case starlark.String, starlark.Int, starlark.Float, starlark.Bool, starlark.NoneType:
+		return nil, fmt.Errorf("argument after * must be iterable, not %s", shown.Type())
+	}
+	return starlark.Tuple{shown}, nil
 }
 
 // storedBuiltin does the OpBuiltin c in the form that an expression has: it is not print,

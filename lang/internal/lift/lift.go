@@ -36,13 +36,13 @@ func File(f *star.File, facts *Facts) (outer []string) {
 }
 
 // Chunk is [File] for an interactive session, where globals already exist. If
-// the chunk is a sole expression, its value is assigned to the global result.
+// the chunk ends with an expression, its value is assigned to the global result.
 func Chunk(f *star.File, facts *Facts, result string) {
 	facts.add(f)
-	if len(f.Stmts) == 1 {
-		if sole, ok := f.Stmts[0].(*star.ExprStmt); ok {
-			pos := star.Start(sole)
-			f.Stmts[0] = &star.AssignStmt{OpPos: pos, Op: star.EQ, LHS: ident(result, pos), RHS: sole.X}
+	if last := len(f.Stmts) - 1; last >= 0 {
+		if stmt, ok := f.Stmts[last].(*star.ExprStmt); ok {
+			pos := star.Start(stmt)
+			f.Stmts[last] = &star.AssignStmt{OpPos: pos, Op: star.EQ, LHS: ident(result, pos), RHS: stmt.X}
 		}
 	}
 	f.Options.LoadBindsGlobally = true

@@ -83,7 +83,7 @@ func (r *run) namesOfMain() (starlark.StringDict, error) {
 	return names, nil
 }
 
-// Eval runs chunk. If that is one expression, and not a plain None, it returns its text.
+// Eval runs chunk. If that ends with an expression, and not a plain None, it returns its text.
 // A chunk that fails binds no name.
 func (c *Console) Eval(chunk string) (string, error) {
 	program := c.session.Program()
