@@ -167,6 +167,8 @@ func TestBadStackFilesNameThePlace(t *testing.T) {
 		"[State]\nurl = 'x'":             `Did you mean "state"?`,
 		"state = 's3://b'":               "state must be a table",
 		"parallelism = 0":                "at least 1",
+		"parallelism = 'Auto'":           `a whole number, or "auto"`,
+		"parallelism = ['auto']":         `a whole number, or "auto"`,
 		"parallelism = '2'":              "a whole number",
 		"[encryption]\nkey_id = 'alias'": "[encryption] has no type",
 		"[inputs]\nenv = prod":           "s.stack.toml:2:7: this is not valid TOML",

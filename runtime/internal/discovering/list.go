@@ -12,6 +12,7 @@ import (
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/runtime/internal/event"
 	"github.com/engine/engine/runtime/internal/object"
+	"github.com/engine/engine/runtime/internal/pace"
 	"github.com/engine/engine/runtime/internal/report"
 	"github.com/engine/engine/stateref"
 )
@@ -40,14 +41,15 @@ func (d *discovery) query(q Query) ([]*candidate, error) {
 	origin := report.Origin{Name: "listing " + q.Type}
 	var all []libraries.Listed
 	_, err = d.run.Track(event.Event{Address: standIn}, func() error {
-		return template.client.Call(func() report.Origin { return origin }, func(ctx context.Context, p libraries.Provider) libraries.Diagnostics {
+		list := func(ctx context.Context, p libraries.Provider) libraries.Diagnostics {
 			lister, ok := p.(libraries.Lister)
 			if !ok {
 				return libraries.Diagnostics{{Summary: "its provider cannot list objects"}}
 			}
 			request := libraries.ListRequest{Type: q.Type, Filters: q.Filters, Limit: maxListed + 1}
 			return lister.List(ctx, request, func(listed libraries.Listed) { all = append(all, listed) })
-		})
+		}
+		return template.client.Call(func() report.Origin { return origin }, template.client.Paced(pace.Kind{Verb: pace.Query, Type: q.Type}, list))
 	})
 	if len(all) > maxListed {
 		return nil, origin.Errorf(nil, "limit", "there are more than %d objects, which is the limit of one list", maxListed).

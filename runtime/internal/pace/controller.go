@@ -47,9 +47,9 @@ const (
 
 // A Call is one that has begun.
 type Call struct {
-	usual   *usualTime
-	mayWait bool
-	began   time.Time
+	usual *usualTime
+	verb  Verb
+	began time.Time
 	// round is the round that is to judge the call. It is nil if that is the next one.
 	round          *round
 	lent, starving bool
@@ -106,11 +106,12 @@ func (c *Controller) Begin(kind Kind, now time.Time) *Call {
 	if c.usual[kind] == nil {
 		c.usual[kind] = &usualTime{}
 	}
-	call := &Call{usual: c.usual[kind], mayWait: kind.Verb != Read, began: now}
+	call := &Call{usual: c.usual[kind], verb: kind.Verb, began: now}
 	c.running[call] = struct{}{}
 	if !c.round.full {
 		call.round = c.round
 	}
+	c.lend(call, 0)
 	c.round.peak = max(c.round.peak, len(c.running)-c.lent)
 	return call
 }
@@ -121,7 +122,7 @@ func (c *Controller) End(call *Call, succeeded bool, now time.Time) {
 	if call.lent {
 		c.lent--
 	}
-	if !succeeded {
+	if !succeeded || call.verb == Wait {
 		return
 	}
 	took := now.Sub(call.began)
@@ -190,12 +191,22 @@ func (c *Controller) hasEnough() bool { return c.round.verdicts() >= max(smalles
 
 // lend gives away the place of a call that seems only to wait.
 func (c *Controller) lend(call *Call, age time.Duration) {
-	if call.lent || !call.mayWait || c.lent == MostLent {
-		return
-	}
-	if age >= latePatience || age >= patience && !call.usual.isLate(age) {
+	if !call.lent && c.lent < MostLent && call.waits(age) {
 		call.lent = true
 		c.lent++
+	}
+}
+
+func (call *Call) waits(age time.Duration) bool {
+	switch call.verb {
+	case Wait:
+		return true
+	case Read:
+		return false
+	case Run:
+		return age >= patience // One type of action runs any command, so its usual time says little.
+	default:
+		return age >= latePatience || age >= patience && !call.usual.isLate(age)
 	}
 }
 
@@ -242,7 +253,8 @@ func (c *Controller) fall(share float64, peak, stuck int) {
 	late := max(1, stuck, int(math.Round(float64(used)*share)))
 	c.bound = max(least, c.bound/4, used-late)
 	c.fellFor = share
-	c.stride = 1
+	// A deep fall may be for a passing stall, and is made good in a few rounds.
+	c.stride = max(1, (used-c.bound)/4)
 	c.rest = c.nextRest
 	c.nextRest = min(2*c.nextRest, longestRest)
 }

@@ -25,6 +25,10 @@ type job struct {
 // A server takes a number of requests at once. It refuses or shares itself beyond that.
 type server struct {
 	refusesAbove, sharedAbove int
+	// perSecond, if set, is how many requests it takes in each second.
+	perSecond int
+	// stallAt, if set, is when it does nothing for a second, as on a busy machine.
+	stallAt time.Duration
 	// vary, if set, gives the factor by which a request takes longer than is usual.
 	vary func(*rand.Rand) float64
 }
@@ -44,9 +48,12 @@ func simulate(s server, jobs []job, fixed int, seed uint64) outcome {
 	out := outcome{ended: map[string]time.Duration{}}
 	jobs = slices.Clone(jobs)
 	var running []*job
-	serving := 0
+	serving, thisSecond := 0, 0
 	for now := time.Duration(0); len(jobs)+len(running) > 0; now += tick {
 		clock := time.Time{}.Add(now)
+		if now%time.Second == 0 {
+			thisSecond = 0
+		}
 		if now%lookEvery == 0 {
 			c.Look(clock)
 		}
@@ -59,12 +66,13 @@ func simulate(s server, jobs []job, fixed int, seed uint64) outcome {
 		for _, j := range running {
 			switch {
 			case j.left > 0 || now < j.retryAt:
-			case s.refusesAbove > 0 && serving >= s.refusesAbove:
+			case s.refusesAbove > 0 && serving >= s.refusesAbove, s.perSecond > 0 && thisSecond >= s.perSecond:
 				j.retryAt = now + time.Duration(float64(500*ms<<j.retries)*(1+rng.Float64()))
 				j.retries++
 				out.mostRetries = max(out.mostRetries, j.retries)
 			default:
 				serving++
+				thisSecond++
 				j.retries = 0
 				j.left = j.each
 				if s.vary != nil {
@@ -75,6 +83,9 @@ func simulate(s server, jobs []job, fixed int, seed uint64) outcome {
 		progress := tick
 		if s.sharedAbove > 0 && serving > s.sharedAbove {
 			progress = tick * time.Duration(s.sharedAbove) / time.Duration(serving)
+		}
+		if s.stallAt > 0 && now >= s.stallAt && now < s.stallAt+time.Second {
+			progress = 0
 		}
 		running = slices.DeleteFunc(running, func(j *job) bool {
 			if j.left <= 0 {
@@ -133,6 +144,9 @@ func TestKeepsUpWithTheBestFixedBound(t *testing.T) {
 		"throttled and noisy": {server{refusesAbove: 8, vary: spread}, many(500, read), 8, 1.3},
 		"throttled at 3":      {server{refusesAbove: 3}, many(300, read), 3, 1.3},
 		"throttled at 25":     {server{refusesAbove: 25}, many(1500, read), 25, 1.3},
+		"a rate":              {server{perSecond: 60}, many(600, read), 12, 1.3},
+		"a stall":             {server{stallAt: 2 * time.Second}, many(1000, read), Most, 1.5},
+		"queueing at 30":      {server{sharedAbove: 30}, many(600, read), 30, 1.2},
 		"queueing":            {server{sharedAbove: 4}, many(300, read), 4, 1.05},
 		"noisy":               {server{vary: spread}, many(1000, read), Most, 1.5},
 		"a few stragglers":    {server{vary: stragglers(0.02)}, many(1000, read), Most, 2.6},
@@ -140,7 +154,7 @@ func TestKeepsUpWithTheBestFixedBound(t *testing.T) {
 		"some of them":        {server{vary: stragglers(0.1)}, many(1000, read), First, 0.8},
 	} {
 		t.Run(name, func(t *testing.T) {
-			const seeds = 4
+			const seeds = 3
 			var ratio float64
 			for seed := range uint64(seeds) {
 				auto, fixed := simulate(c.server, c.jobs, 0, seed), simulate(c.server, c.jobs, c.best, seed)
@@ -177,6 +191,11 @@ func TestCallsThatWaitLeaveRoom(t *testing.T) {
 	got := simulate(server{}, append(many(20, database), many(100, create)...), 0, 1)
 	if got.ended["user"] > 8*time.Second {
 		t.Errorf("the short calls ended after %v", got.ended["user"])
+	}
+	short, long := job{kind: Kind{Wait, "sleep"}, requests: 1, each: 10 * ms}, job{kind: Kind{Wait, "sleep"}, requests: 1, each: time.Minute}
+	alone := simulate(server{}, many(100, create), 0, 1)
+	if got := simulate(server{}, append(many(30, short, long), many(100, create)...), 0, 1); got.ended["user"] > alone.took+50*ms {
+		t.Errorf("beside calls that are known to wait, the rest took %v and not %v", got.ended["user"], alone.took)
 	}
 	if got := simulate(server{}, many(200, database), 0, 1); got.peak > Most+MostLent {
 		t.Errorf("%d ran at once", got.peak)

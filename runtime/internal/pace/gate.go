@@ -49,7 +49,9 @@ func (g *Gate) begin(kind Kind) *Call {
 		g.watching = true
 		time.AfterFunc(lookEvery, g.look)
 	}
-	return g.controller.Begin(kind, time.Now())
+	call := g.controller.Begin(kind, time.Now())
+	g.follow()
+	return call
 }
 
 func (g *Gate) end(call *Call, succeeded bool) {

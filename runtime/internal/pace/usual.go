@@ -17,6 +17,8 @@ const (
 	Update
 	Delete
 	Run
+	// Wait is any call that is known only to wait. It takes no place, and its time means nothing.
+	Wait
 )
 
 // A Kind stands for the calls that take about as long as each other.

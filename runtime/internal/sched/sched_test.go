@@ -103,3 +103,28 @@ func TestBounds(t *testing.T) {
 		})
 	}
 }
+
+func TestRanksHoldAtALimitThatIsResized(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := New(10)
+		limit := NewLimit(1)
+		began := time.Now()
+		started := make([]time.Duration, 6)
+		for i := range started {
+			task := &Task{}
+			task.Rank(int64(i))
+			task.Limit(limit)
+			s.Add(task, func() error {
+				started[i] = time.Since(began) / time.Second
+				time.Sleep(10 * time.Second)
+				return nil
+			})
+		}
+		time.AfterFunc(1*time.Second, func() { s.Resize(limit, 3) })
+		time.AfterFunc(2*time.Second, func() { s.Resize(limit, 1) })
+		s.Run()
+		if want := []time.Duration{31, 21, 11, 1, 1, 0}; !slices.Equal(started, want) {
+			t.Errorf("they started at %d, want %d", started, want)
+		}
+	})
+}

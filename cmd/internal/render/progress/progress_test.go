@@ -198,3 +198,53 @@ func BenchmarkStep(b *testing.B) {
 		})
 	}
 }
+
+func TestTimeLeftRunsDownAndOut(t *testing.T) {
+	var lines []string
+	tr := tracker{print: func(line string) { lines = append(lines, line) }}
+	start := applying(runtime.EventStart, "a", runtime.Create)
+	start.Left = 42 * time.Second
+	tr.take(runtime.Event{Kind: runtime.EventBegin, Phase: runtime.PhaseApply, Total: 3})
+	tr.take(start)
+	tr.take(applying(runtime.EventOutput, "a", runtime.Create))
+	soon := start.Time.Add(2 * time.Second)
+	if got := tr.headline(soon, 80); !strings.HasSuffix(got, ", about 40s left") {
+		t.Errorf("the headline is %q", got)
+	}
+	tr.remind(soon)
+	if got := lines[len(lines)-1]; got != "Applying: 0/3 done, about 40s left" {
+		t.Errorf("the reminder is %q", got)
+	}
+	if got := tr.left(start.Time.Add(time.Minute)); got != "" {
+		t.Errorf("once it has run out: %q", got)
+	}
+	tr.take(applying(runtime.EventFailed, "a", runtime.Create))
+	if got := tr.left(soon); got != "" {
+		t.Errorf("after an event without a figure: %q", got)
+	}
+}
+
+func TestOnlyAChainThatMattersIsNamed(t *testing.T) {
+	for _, c := range []struct {
+		links   int
+		each    time.Duration
+		summary string
+		lines   int
+	}{
+		{4, time.Second, "", 0}, {1, time.Minute, "", 0},
+		{5, time.Second, "5 steps in 5s", 5}, {13, time.Second, "13 steps in 13s", 13}, {40, time.Second, "40 steps in 40s", 13},
+	} {
+		var result runtime.Result
+		for i := range c.links {
+			result.Chain = append(result.Chain, runtime.Link{Address: applying("", fmt.Sprint("n", i+1), "").Address, Decision: runtime.Create, Elapsed: c.each})
+		}
+		got := ChainOf(&result)
+		if got.Summary != c.summary || len(got.Links) != c.lines || c.lines > 0 && got.Links[c.lines-1] != fmt.Sprint("1s     create db.n", c.links) {
+			t.Errorf("%d links: %q", c.links, got)
+		}
+		var out strings.Builder
+		if err := ResultJSON(&out, &result, nil); err != nil || strings.Contains(out.String(), `"chain":[{"address":"db.n1","action":"create"`) != (c.lines > 0) {
+			t.Errorf("%d links: %s (%v)", c.links, &out, err)
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -226,5 +227,20 @@ func TestOutputIsBounded(t *testing.T) {
 	}
 	if reports[0].Output == "" || reports[1].Output != "" || reports[1].Omitted != 20 || reports[steps-1].Output == "" {
 		t.Error("the oldest output of a step that did not fail is not the first to go")
+	}
+}
+
+func TestFactsTellTheTimeLeftAndThenTheChain(t *testing.T) {
+	b := boardOf(runtime.Create)
+	b.tell(runtime.Event{Kind: runtime.EventStart, Time: b.opened.Add(time.Second), Left: time.Minute})
+	if got := b.course.report().Facts[0]; got != (fact{Label: "Time left", Until: 61_000}) {
+		t.Errorf("while it runs: %+v", got)
+	}
+	b.tell(runtime.Event{Kind: runtime.EventEnd})
+	link := runtime.Link{Address: stateref.Address{Kind: stateref.Resource, Type: "a", Name: "n"}, Decision: runtime.Create, Elapsed: 3 * time.Second}
+	b.Applied("", &runtime.Result{Chain: []runtime.Link{link, link}}, nil, cmdline.Scope{})
+	want := fact{Label: "Longest chain", Value: "2 steps in 6s: 3s     create a.n, 3s     create a.n"}
+	if got := b.course.report().Facts; len(got) != 2 || got[1] != want {
+		t.Errorf("at the end: %+v", got)
 	}
 }
