@@ -30,6 +30,9 @@ func timeChain(ctx context.Context, b *bench) (*table, error) {
 		for _, bound := range b.pickBounds(tool, "10", auto) {
 			plan := f.firstPlan(bound)
 			apply := f.apply(bound)
+			if tool != engine {
+				runOnce(plan, apply)
+			}
 			rows = append(rows, row{bound, apply})
 			commands = append(commands, plan, apply)
 		}

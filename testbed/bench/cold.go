@@ -82,7 +82,8 @@ func timeFirstPlan(ctx context.Context, b *bench, from origin) (*table, error) {
 		[]string{"Tool"}, "Cold s", "Engine's speed-up", "Warm s", "Engine's speed-up")
 	ours := slices.IndexFunc(rows, func(r row) bool { return r.tool == engine })
 	for i, r := range rows {
-		cold, warm := noFigure, noFigure
+		cold := noFigure
+		warm := noFigure
 		if ours >= 0 && i != ours {
 			cold = ratio(totalWall(r.cold), totalWall(rows[ours].cold))
 			warm = speedUp(rows[ours].warm, r.warm)
