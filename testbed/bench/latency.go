@@ -17,6 +17,7 @@ const (
 
 // timeLatency counts the round trips for which a no-change plan waits: the time that a
 // delay adds, divided by that delay. No tool can do with fewer than one object's read takes.
+// The same difference in the time for which the link was busy leaves out the noise in a tool's start.
 func timeLatency(ctx context.Context, b *bench) (*table, error) {
 	c, err := startCloud()
 	if err != nil {
@@ -50,11 +51,13 @@ func timeLatency(ctx context.Context, b *bench) (*table, error) {
 		return nil, err
 	}
 	t := newTable(fmt.Sprintf("No-change plan of %d IAM users in %d layers, with a delay of %s", n, (n-1)/width+1, latencyDelay),
-		[]string{"Tool"}, "Parallelism", "No delay, s", "Delayed, s", "Round trips", "Requests a user", "Most at once")
+		[]string{"Tool"}, "Parallelism", "No delay, s", "Delayed, s", "Round trips", "At the link", "Requests a user", "Most at once")
 	for _, r := range rows {
+		near := r.near.median()
 		far := r.far.median()
 		t.add(label(r.far.folder.tool), r.bound, b.wall(r.near), b.wall(r.far),
-			ratio(far.wall-r.near.median().wall, latencyDelay), ratio(far.traffic.Served, n), fmt.Sprint(far.traffic.Peak))
+			ratio(far.wall-near.wall, latencyDelay), ratio(far.traffic.Busy-near.traffic.Busy, latencyDelay),
+			ratio(far.traffic.Served, n), fmt.Sprint(far.traffic.Peak))
 	}
 	return t, nil
 }

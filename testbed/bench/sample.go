@@ -29,6 +29,7 @@ func (c *command) median() sample {
 			Served:    median(c.samples, func(s sample) int { return s.traffic.Served }),
 			Throttled: median(c.samples, func(s sample) int { return s.traffic.Throttled }),
 			Peak:      median(c.samples, func(s sample) int { return s.traffic.Peak }),
+			Busy:      median(c.samples, func(s sample) time.Duration { return s.traffic.Busy }),
 		},
 	}
 }

@@ -30,6 +30,8 @@ type Traffic struct {
 	Served, Throttled int
 	// Peak is the most that were being served at one time.
 	Peak int
+	// Busy is how long at least one was being served.
+	Busy time.Duration
 }
 
 // A Link is a proxy on loopback. It is safe for concurrent use.
@@ -43,6 +45,7 @@ type Link struct {
 	mu         sync.Mutex
 	conditions Conditions
 	serving    int
+	busySince  time.Time
 	traffic    Traffic
 }
 
@@ -106,6 +109,9 @@ func (l *Link) admit() (delay time.Duration, admitted bool) {
 		l.traffic.Throttled++
 		return l.conditions.Delay, false
 	}
+	if l.serving == 0 {
+		l.busySince = time.Now()
+	}
 	l.serving++
 	l.traffic.Served++
 	l.traffic.Peak = max(l.traffic.Peak, l.serving)
@@ -116,4 +122,7 @@ func (l *Link) release() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.serving--
+	if l.serving == 0 {
+		l.traffic.Busy += time.Since(l.busySince)
+	}
 }

@@ -55,8 +55,8 @@ func TestRequestsAboveTheLimitAreThrottledAsTheirServiceDoesIt(t *testing.T) {
 	<-answered
 	expect("iam", form, http.StatusCreated, "made")
 
-	if got, want := link.TakeTraffic(), (Traffic{Served: 2, Throttled: 4, Peak: 1}); got != want {
-		t.Errorf("the traffic is %+v, not %+v", got, want)
+	if got := link.TakeTraffic(); got.Served != 2 || got.Throttled != 4 || got.Peak != 1 {
+		t.Errorf("the traffic is %+v, not 2 served one at a time, and 4 throttled", got)
 	}
 	if got := link.TakeTraffic(); got != (Traffic{}) {
 		t.Errorf("the traffic was counted twice: %+v", got)
