@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -127,6 +128,10 @@ type foundSubject struct {
 }
 
 func unknownType(name string, sources, known []string) *diag.Diagnostic {
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && strings.Contains(name, ".") {
+		return diag.Errorf(diag.Pos{}, "unknown-type", "%s is not a type, and only a file whose name ends in .star can be described", name).
+			WithHint("`engine schema` alone lists the program's inputs.")
+	}
 	steps := strings.Split(name, ".")
 	typ := name
 	if len(steps) > 1 && !strings.Contains(name, "/") {
