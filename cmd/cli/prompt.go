@@ -42,7 +42,7 @@ func newPrompter(a *app) prompter {
 // run answers standard input until it ends. Piped input stops at its first error.
 func (p prompter) run(ctx context.Context, d dialogue) error {
 	interactive := isTerminal(os.Stdin)
-	read := func(string) (string, error) { return interruptible(ctx, readLine) }
+	read := plainLines(ctx)
 	if interactive && p.style().Width > 0 {
 		read = p.lineEditor(ctx)
 	}
@@ -100,6 +100,23 @@ func (d dialogue) readChunk(read func(prompt string) (string, error)) (chunk str
 		if err != nil || !d.incomplete(chunk) {
 			return chunk, err
 		}
+	}
+}
+
+// plainLines reads lines as they come. As in a script, a lone carriage return ends one too.
+func plainLines(ctx context.Context) func(prompt string) (string, error) {
+	var waiting []string
+	return func(string) (string, error) {
+		if len(waiting) == 0 {
+			text, err := interruptible(ctx, readLine)
+			if err != nil {
+				return text, err
+			}
+			waiting = strings.Split(text, "\r")
+		}
+		line := waiting[0]
+		waiting = waiting[1:]
+		return line, nil
 	}
 }
 

@@ -28,7 +28,7 @@ func NewSession(ctx context.Context, opts Options) *Session {
 	return &Session{ctx: ctx, run: r, globals: maps.Clone(r.files.builtins)}
 }
 
-// Eval runs chunk. If that is one expression, and not None, it returns its text.
+// Eval runs chunk. If that ends with an expression, and not None, it returns its text.
 func (s *Session) Eval(chunk string) (string, error) {
 	v, err := s.exec(chunk)
 	if err != nil || v == starlark.None {
@@ -37,7 +37,7 @@ func (s *Session) Eval(chunk string) (string, error) {
 	return v.String(), nil
 }
 
-// exec runs chunk, and returns its value if it is one expression, or else None.
+// exec runs chunk, and returns the value of the expression with which it ends, or else None.
 func (s *Session) exec(chunk string) (starlark.Value, error) {
 	r := s.run
 	defer r.interruptOn(s.ctx)()
