@@ -105,3 +105,37 @@ func TestAutoParallelismRisesWithinOtherBounds(t *testing.T) {
 		})
 	}
 }
+
+// Most of each step is spent on the journal here, so few of them are ever in a call at once.
+func TestAutoParallelismRisesOnASlowBackend(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newStack(t, t.TempDir())
+		s.Store.Backend = slowBackend{s.Store.Backend}
+		s.AutoParallelism = true
+		auto := s.timed(`fake.resource.thing("n", for_each=400)`, runtime.PlanOptions{}, time.Millisecond).Elapsed
+		s = newStack(t, t.TempDir())
+		s.Store.Backend = slowBackend{s.Store.Backend}
+		if fixed := s.timed(`fake.resource.thing("n", for_each=400)`, runtime.PlanOptions{}, time.Millisecond).Elapsed; auto > fixed/2 {
+			t.Errorf("took %v, and %v by default", auto, fixed)
+		}
+	})
+}
+
+func TestAutoParallelismRisesInAPlan(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const script = `fake.resource.thing("n", for_each=300)`
+		s := newStack(t, t.TempDir())
+		s.timed(script, runtime.PlanOptions{}, 0)
+		s.cloud.Latency = 200 * time.Millisecond
+		took := func() time.Duration {
+			began := time.Now()
+			s.plan(s.compile(script), runtime.PlanOptions{})
+			return time.Since(began)
+		}
+		fixed := took()
+		s.AutoParallelism = true
+		if auto := took(); auto > fixed/3 {
+			t.Errorf("took %v, and %v by default", auto, fixed)
+		}
+	})
+}

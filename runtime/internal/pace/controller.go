@@ -71,6 +71,7 @@ func (r *round) verdicts() int { return r.prompt + r.slow + r.late }
 
 // A Controller holds the bound of one provider. It is not safe for concurrent use.
 type Controller struct {
+	crowded func() bool
 	bound   int
 	usual   map[Kind]*usualTime
 	running map[*Call]struct{}
@@ -87,10 +88,12 @@ type Controller struct {
 	noise float64
 }
 
-// NewController returns a Controller whose bound is [First].
-func NewController() *Controller {
+// NewController returns a Controller whose bound is [First]. crowded says whether steps
+// have taken all places. They may have while few are in a call, since a step does other
+// things too, such as writing to state.
+func NewController(crowded func() bool) *Controller {
 	return &Controller{
-		bound: First, stride: Most, nextRest: 2,
+		crowded: crowded, bound: First, stride: Most, nextRest: 2,
 		usual: map[Kind]*usualTime{}, running: map[*Call]struct{}{}, round: &round{},
 	}
 }
@@ -212,6 +215,9 @@ func (call *Call) waits(age time.Duration) bool {
 
 // decide ends a round. stuck is the number of late calls, of any round, that still hold a place.
 func (c *Controller) decide(r *round, stuck int) {
+	if c.crowded() {
+		r.peak = max(r.peak, c.bound)
+	}
 	share := float64(r.late) / float64(r.verdicts())
 	if c.fellFor > 0 {
 		c.reviewFall(share)

@@ -44,7 +44,7 @@ type outcome struct {
 func simulate(s server, jobs []job, fixed int, seed uint64) outcome {
 	const tick = 10 * ms
 	rng := rand.New(rand.NewPCG(seed, 1))
-	c := NewController()
+	c := NewController(func() bool { return false })
 	out := outcome{ended: map[string]time.Duration{}}
 	jobs = slices.Clone(jobs)
 	var running []*job

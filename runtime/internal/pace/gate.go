@@ -21,9 +21,9 @@ type Gate struct {
 }
 
 // NewGate returns a Gate with [First] places. It calls resize whenever that number changes,
-// so that steps can be kept from starting and need not wait here.
-func NewGate(resize func(places int)) *Gate {
-	g := &Gate{resize: resize, controller: NewController(), places: First}
+// so that steps can be kept from starting and need not wait here. crowded is that of [NewController].
+func NewGate(resize func(places int), crowded func() bool) *Gate {
+	g := &Gate{resize: resize, controller: NewController(crowded), places: First}
 	g.room.L = &g.mu
 	return g
 }

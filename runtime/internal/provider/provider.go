@@ -59,7 +59,7 @@ func newProvider(pool *Pool, decl *ir.Provider, id ir.ProviderID) *Provider {
 	if pool.paced != nil {
 		limit := sched.NewLimit(pace.First)
 		p.limits = append(p.limits, limit)
-		p.gate = pace.NewGate(func(places int) { pool.paced.Resize(limit, places) })
+		p.gate = pace.NewGate(func(places int) { pool.paced.Resize(limit, places) }, func() bool { return pool.paced.Crowded(limit) })
 	}
 	return p
 }

@@ -135,6 +135,13 @@ func (s *Scheduler) Resize(l *Limit, n int) {
 	s.dispatch()
 }
 
+// Crowded reports whether any task waits for l.
+func (s *Scheduler) Crowded(l *Limit) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !l.parked.empty()
+}
+
 // Drain starts no more tasks, and reports whether this call began the drain.
 func (s *Scheduler) Drain() bool {
 	s.mu.Lock()
