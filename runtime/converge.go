@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/plan"
@@ -113,17 +114,22 @@ func namesOf(deferrals []Deferral) string {
 // withoutSpent drops the selectors all of whose objects file removed. The next plan
 // would refuse them for naming nothing.
 func withoutSpent(selectors []stateref.Address, file *PlanFile) []stateref.Address {
-	return slices.DeleteFunc(slices.Clone(selectors), func(sel stateref.Address) (spent bool) {
-		for _, s := range file.Steps {
-			if sel.Contains(s.Address) {
-				vanished := s.Decision == NoOp && s.Gone
-				spent = s.Decision == Destroy || s.Decision == Forget || vanished
-				if !spent {
-					break
-				}
-			}
-		}
-		return spent
+	if len(selectors) == 0 {
+		return selectors
+	}
+	addresses := make([]stateref.Address, len(file.Steps))
+	for i, s := range file.Steps {
+		addresses[i] = s.Address
+	}
+	index := addrindex.New(addresses)
+	stays := func(i int) bool {
+		s := file.Steps[i]
+		vanished := s.Decision == NoOp && s.Gone
+		return s.Decision != Destroy && s.Decision != Forget && !vanished
+	}
+	return slices.DeleteFunc(slices.Clone(selectors), func(sel stateref.Address) bool {
+		contained := index.Select(sel)
+		return len(contained) > 0 && !slices.ContainsFunc(contained, stays)
 	})
 }
 

@@ -34,6 +34,7 @@ type Needs struct {
 	p       *ir.Program
 	Reads   *Reads
 	members map[ir.ScopeID][]Part
+	// imports holds the frontier of all the import blocks of each resource.
 	imports map[stateref.Address][]ir.ExprID
 }
 
@@ -47,7 +48,11 @@ func NewNeeds(p *ir.Program) *Needs {
 		n.members[s.Parent] = append(n.members[s.Parent], Part{ContentsPart, int32(i + 1)})
 	}
 	for _, im := range p.Imports {
-		n.imports[im.Template] = append(n.imports[im.Template], im.Targets)
+		n.Reads.Frontier(im.Targets, func(x ir.ExprID) { n.imports[im.Template] = append(n.imports[im.Template], x) })
+	}
+	for template, frontier := range n.imports {
+		slices.Sort(frontier)
+		n.imports[template] = slices.Compact(frontier)
 	}
 	return n
 }
@@ -114,7 +119,7 @@ func (n *Needs) OfNode(id ir.NodeID, front func(ir.ExprID), contents func(ir.Sco
 	node.Afterwards(func(x ir.ExprID) { n.Reads.Others(x, id, front) })
 	if len(n.imports) > 0 {
 		for _, x := range n.imports[n.p.Address(node, nil).Template()] {
-			n.Reads.Frontier(x, front)
+			front(x)
 		}
 	}
 }

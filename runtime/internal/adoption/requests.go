@@ -29,7 +29,8 @@ var ErrUnknown = errors.New("the import is not known yet")
 type Requests struct {
 	index   *declared.Index
 	secrets *redact.Secrets
-	blocks  memo.Map[ir.ExprID, map[stateref.Address]libraries.ImportRequest]
+	// byTemplate holds what the import blocks of each resource name.
+	byTemplate memo.Map[stateref.Address, map[stateref.Address]libraries.ImportRequest]
 }
 
 // NewRequests returns the imports of the run's program.
@@ -46,16 +47,32 @@ func (rs *Requests) For(v *view.View, in *object.Instance) (*libraries.ImportReq
 		text, err := idText(in, id)
 		return &libraries.ImportRequest{ID: text}, err
 	}
+	if len(rs.index.Imports(in.Address())) == 0 {
+		return nil, nil
+	}
+	targets, err := rs.byTemplate.Get(in.Address().Template(), func() (map[stateref.Address]libraries.ImportRequest, error) { return rs.ofBlocks(v, in) })
+	if req, ok := targets[in.Address()]; ok {
+		return &req, nil
+	}
+	return nil, err
+}
+
+// ofBlocks evaluates the import blocks of in's resource in order, up to the first that fails. Its
+// error is that of each instance which no earlier block names.
+func (rs *Requests) ofBlocks(v *view.View, in *object.Instance) (map[stateref.Address]libraries.ImportRequest, error) {
+	all := map[stateref.Address]libraries.ImportRequest{}
 	for _, im := range rs.index.Imports(in.Address()) {
-		targets, err := rs.blocks.Get(im.Targets, func() (map[stateref.Address]libraries.ImportRequest, error) { return rs.ofBlock(v, in, im) })
+		targets, err := rs.ofBlock(v, in, im)
 		if err != nil {
-			return nil, err
+			return all, err
 		}
-		if req, ok := targets[in.Address()]; ok {
-			return &req, nil
+		for address, req := range targets {
+			if _, earlier := all[address]; !earlier {
+				all[address] = req
+			}
 		}
 	}
-	return nil, nil
+	return all, nil
 }
 
 // ofBlock evaluates an import block. in is any instance of its resource.

@@ -27,7 +27,9 @@ type Index struct {
 	// withMeta holds the nodes that [Index.WithMeta] chooses from.
 	withMeta func() map[metaKey][]*ir.Node
 	removals []Removal
-	imports  map[stateref.Address][]ir.Import
+	// removed holds the selectors of removals.
+	removed *selector.Set
+	imports map[stateref.Address][]ir.Import
 }
 
 // A Removal is a removed statement with an absolute address.
@@ -57,11 +59,14 @@ func New(p *ir.Program) *Index {
 			x.exact[addr] = ir.NodeID(i + 1)
 		}
 	}
+	var removed []stateref.Address
 	for _, r := range p.Removals {
 		absolute := r.Address
 		absolute.Module = p.Module(r.Scope, nil).Join(r.Address.Module)
 		x.removals = append(x.removals, Removal{absolute, r.Pos})
+		removed = append(removed, absolute)
 	}
+	x.removed = selector.NewSet(removed)
 	for _, im := range p.Imports {
 		x.imports[im.Template] = append(x.imports[im.Template], im)
 	}
@@ -163,9 +168,7 @@ func (x *Index) Suggest(addr stateref.Address) string { return selector.Suggest(
 func (x *Index) Removals() []Removal { return x.removals }
 
 // Removed reports whether a removed statement covers addr.
-func (x *Index) Removed(addr stateref.Address) bool {
-	return slices.ContainsFunc(x.removals, func(r Removal) bool { return r.Selector.Contains(addr) })
-}
+func (x *Index) Removed(addr stateref.Address) bool { return x.removed.Contains(addr) }
 
 // Teardown returns the provisioners that a removed block has for addr, or nil.
 func (x *Index) Teardown(addr stateref.Address) []ir.Provisioner {

@@ -24,6 +24,7 @@ func (f *finder) unclaimed() []stateref.Slot {
 	if plan.Invokes(opts) {
 		return nil
 	}
+	targets, excludes := selector.NewSet(opts.Targets), selector.NewSet(opts.Excludes)
 	var found []stateref.Slot
 	for _, slot := range f.result.Graph.Slots {
 		switch {
@@ -33,14 +34,14 @@ func (f *finder) unclaimed() []stateref.Slot {
 				found = append(found, slot)
 			}
 		case f.leftAlone[slot] != walk.Included:
-		case selector.Any(opts.Excludes, slot.Address), len(opts.Targets) > 0 && !selector.Any(opts.Targets, slot.Address):
+		case excludes.Contains(slot.Address), len(opts.Targets) > 0 && !targets.Contains(slot.Address):
 			f.leftAlone[slot] = walk.Excluded
 		default:
 			found = append(found, slot)
 		}
 	}
 	if len(opts.Targets) > 0 {
-		found = append(found, f.leavingUsers(found)...)
+		found = append(found, f.leavingUsers(found, excludes)...)
 	}
 	return found
 }
@@ -67,14 +68,14 @@ func (f *finder) omittedSlots() map[stateref.Slot]walk.Omission {
 
 // leavingUsers takes out of f.leftAlone what depends on the targeted orphans and is on its
 // way out too, since a target cannot be deleted before its dependents.
-func (f *finder) leavingUsers(targeted []stateref.Slot) []stateref.Slot {
+func (f *finder) leavingUsers(targeted []stateref.Slot, excludes *selector.Set) []stateref.Slot {
 	opts := f.request.Options
 	var found []stateref.Slot
 	users := f.result.Graph.Users()
 	for _, slot := range targeted {
 		users.From(slot, func(user stateref.Slot) bool {
 			unwanted := opts.Destroy || user.Deposed != "" || f.run.Index.Instance(user.Address) == 0
-			leaving := unwanted && !selector.Any(opts.Excludes, user.Address)
+			leaving := unwanted && !excludes.Contains(user.Address)
 			if leaving && f.leftAlone[user] == walk.Excluded {
 				delete(f.leftAlone, user)
 				found = append(found, user)

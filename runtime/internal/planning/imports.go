@@ -105,7 +105,8 @@ func checkImportTargets(r *run.Run, f findings) (problems diag.List) {
 	if f.options.Destroy || len(r.Program.Imports) == 0 {
 		return nil
 	}
-	leftOut := slices.Concat(f.options.Excludes, slices.Collect(maps.Keys(f.walked.Omitted)))
+	leftOut := selector.NewSet(slices.Concat(f.options.Excludes, slices.Collect(maps.Keys(f.walked.Omitted))))
+	targeted := selector.NewSet(f.options.Targets)
 	seen := map[stateref.Address]bool{}
 	for _, im := range r.Program.Imports {
 		targets, err := adoption.Targets(f.walked.View, im)
@@ -115,12 +116,12 @@ func checkImportTargets(r *run.Run, f findings) (problems diag.List) {
 		}
 		for _, target := range targets {
 			to := target.Address
-			untargeted := len(f.options.Targets) > 0 && !selector.Any(f.options.Targets, to)
+			untargeted := len(f.options.Targets) > 0 && !targeted.Contains(to)
 			switch {
 			case seen[to], hasImportID(r, to):
 				problems = append(problems, adoption.Twice(im, target))
 			case f.walked.ByAddress[to] != nil || f.walked.Omitted[to] != walk.Included:
-			case r.Index.Instance(to) == 0 || !untargeted && !selector.Any(leftOut, to):
+			case r.Index.Instance(to) == 0 || !untargeted && !leftOut.Contains(to):
 				problems = append(problems, adoption.Undeclared(im, target))
 			}
 			seen[to] = true

@@ -2,24 +2,34 @@ package planning
 
 import (
 	"iter"
+	"maps"
 	"slices"
+	"sync"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/run"
 	"github.com/engine/engine/runtime/internal/selector"
-	"github.com/engine/engine/runtime/internal/walk"
 	"github.com/engine/engine/stateref"
 )
 
 // checkSelectors refuses an option that names nothing, since a typo in one would
 // quietly plan something else.
 func checkSelectors(r *run.Run, f findings, steps []*plan.Step) (problems diag.List) {
+	if o := f.options; len(o.Targets)+len(o.Excludes)+len(o.Replace)+len(o.AllowDestroy) == 0 {
+		return nil
+	}
 	known := knownAddresses(r.Program, f)
+	index := addrindex.New(slices.Collect(known))
+	omitted := selector.NewSet(slices.Collect(maps.Keys(f.walked.Omitted)))
+	// A selector must contain a known address, or may do so once what the plan omits is
+	// expanded. That a late for_each could have its key is not enough.
+	namesSomething := func(sel stateref.Address) bool { return len(index.Select(sel)) > 0 || omitted.Overlaps(sel) }
 	unknown := func(option diag.RemedyKind, selectors []stateref.Address) (found diag.List) {
 		for _, sel := range selectors {
-			if !namesSomething(sel, known, f.walked.Omitted) {
+			if !namesSomething(sel) {
 				hint := diag.Prefer(selector.Suggest(sel, known), diag.Advise("%s shows the addresses in state.", diag.ListState))
 				d := diag.Errorf(diag.Pos{}, "unknown-address", "%s %s names nothing in the program or in state", option, sel)
 				if f.options.Destroy && r.Index.Instance(sel) != 0 {
@@ -31,9 +41,9 @@ func checkSelectors(r *run.Run, f findings, steps []*plan.Step) (problems diag.L
 		}
 		return found
 	}
+	inPlan := sync.OnceValue(func() *selector.Set { return addressesOf(steps) })
 	for _, sel := range f.options.Replace {
-		inPlan := slices.ContainsFunc(steps, func(s *plan.Step) bool { return selector.Overlap(sel, s.Address) })
-		if !inPlan && namesSomething(sel, known, f.walked.Omitted) {
+		if !inPlan().Overlaps(sel) && namesSomething(sel) {
 			r.Log.Warn(diag.Errorf(diag.Pos{}, "replace-left-out", "%s %s has no effect, because it is not part of this plan", diag.Replace, sel))
 		}
 	}
@@ -63,18 +73,10 @@ func knownAddresses(p *ir.Program, f findings) iter.Seq[stateref.Address] {
 	}
 }
 
-// namesSomething reports whether sel contains a known address, or may do so once what the
-// plan omits is expanded. That a late for_each could have its key is not enough.
-func namesSomething(sel stateref.Address, known iter.Seq[stateref.Address], omitted map[stateref.Address]walk.Omission) bool {
-	for a := range known {
-		if sel.Contains(a) {
-			return true
-		}
+func addressesOf(steps []*plan.Step) *selector.Set {
+	addresses := make([]stateref.Address, len(steps))
+	for i, step := range steps {
+		addresses[i] = step.Address
 	}
-	for other := range omitted {
-		if selector.Overlap(sel, other) {
-			return true
-		}
-	}
-	return false
+	return selector.NewSet(addresses)
 }

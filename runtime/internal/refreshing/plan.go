@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/engine/engine/internal/addrindex"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/policy"
 	"github.com/engine/engine/runtime/internal/enforce"
@@ -76,16 +77,22 @@ func Plan(r *run.Run, file *plan.File, snap *state.Snapshot, policies policy.Set
 // by the one that the program moves it to.
 func (rd reader) selected(o plan.Options) ([]*plan.Step, error) {
 	steps := resourceSteps(rd.stored)
-	covers := func(selectors []stateref.Address, step *plan.Step) bool {
-		return selector.Any(selectors, step.Address) || selector.Any(selectors, cmp.Or(rd.movedTo[step.Address], step.Address))
+	var addresses []stateref.Address
+	for _, step := range steps {
+		addresses = append(addresses, step.Address, cmp.Or(rd.movedTo[step.Address], step.Address))
 	}
+	index := addrindex.New(addresses)
 	for _, sel := range slices.Concat(o.Targets, o.Excludes) {
-		if !slices.ContainsFunc(steps, func(step *plan.Step) bool { return covers([]stateref.Address{sel}, step) }) {
+		if len(index.Select(sel)) == 0 {
 			hint := diag.Prefer(selector.Suggest(sel, maps.Keys(rd.stored.Entries)), diag.Advise("%s shows the addresses in state.", diag.ListState))
 			return nil, diag.Errorf(diag.Pos{}, "unknown-address", "%s names no resource in state", sel).WithHint("%s", hint)
 		}
 	}
+	covers := func(set *selector.Set, step *plan.Step) bool {
+		return set.Contains(step.Address) || set.Contains(cmp.Or(rd.movedTo[step.Address], step.Address))
+	}
+	targets, excludes := selector.NewSet(o.Targets), selector.NewSet(o.Excludes)
 	return slices.DeleteFunc(steps, func(step *plan.Step) bool {
-		return len(o.Targets) > 0 && !covers(o.Targets, step) || covers(o.Excludes, step)
+		return len(o.Targets) > 0 && !covers(targets, step) || covers(excludes, step)
 	}), nil
 }

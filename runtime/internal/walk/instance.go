@@ -7,7 +7,6 @@ import (
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/object"
 	"github.com/engine/engine/runtime/internal/sched"
-	"github.com/engine/engine/runtime/internal/selector"
 )
 
 func (w *walker) beginInstance(v *Vertex) error {
@@ -19,7 +18,7 @@ func (w *walker) beginInstance(v *Vertex) error {
 	if err != nil {
 		return err
 	}
-	if w.closed || !in.Address().IsZero() && selector.Any(w.selection.Excludes, in.Address()) {
+	if w.closed || !in.Address().IsZero() && w.excludes.Contains(in.Address()) {
 		v.omission = &omission{kind: Excluded}
 		return w.finishInstance(v, in)
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/declared"
 	"github.com/engine/engine/runtime/internal/plan"
-	"github.com/engine/engine/runtime/internal/selector"
 	"github.com/engine/engine/stateref"
 )
 
@@ -57,7 +56,7 @@ func (w *walker) omit(sel stateref.Address, id ir.NodeID, why omission) {
 	if w.closed {
 		return
 	}
-	if selector.Any(w.selection.Excludes, sel) {
+	if w.excludes.Contains(sel) {
 		why.kind = Excluded
 	}
 	var step *plan.Step

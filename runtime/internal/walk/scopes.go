@@ -1,11 +1,8 @@
 package walk
 
 import (
-	"slices"
-
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/declared"
-	"github.com/engine/engine/runtime/internal/selector"
 	"github.com/engine/engine/stateref"
 )
 
@@ -34,9 +31,7 @@ func indexScopes(p *ir.Program) scopeIndex {
 	return x
 }
 
-func (w *walker) isTarget(a stateref.Address) bool {
-	return slices.ContainsFunc(w.selection.Targets, func(t stateref.Address) bool { return selector.Overlap(t, a) })
-}
+func (w *walker) isTarget(a stateref.Address) bool { return w.targets.Overlaps(a) }
 
 // wantsNode reports whether the enumerating vertex v takes in a node.
 func (w *walker) wantsNode(v *Vertex, id ir.NodeID, frame *ir.Frame) bool {

@@ -39,6 +39,7 @@ import (
 	"github.com/engine/engine/runtime/internal/provider"
 	"github.com/engine/engine/runtime/internal/run"
 	"github.com/engine/engine/runtime/internal/sched"
+	"github.com/engine/engine/runtime/internal/selector"
 	"github.com/engine/engine/runtime/internal/view"
 	"github.com/engine/engine/stateref"
 )
@@ -147,14 +148,16 @@ type walker struct {
 	run       *run.Run
 	program   *ir.Program
 	selection Selection
-	decider   Decider
-	follower  Follower
-	graph     *graph
-	view      *view.View
-	scopes    scopeIndex
-	omitted   *omissions
-	waits     waitFinder
-	instances atomic.Int64
+	// targets and excludes are those of selection.
+	targets, excludes *selector.Set
+	decider           Decider
+	follower          Follower
+	graph             *graph
+	view              *view.View
+	scopes            scopeIndex
+	omitted           *omissions
+	waits             waitFinder
+	instances         atomic.Int64
 	// closed says that the targets have been visited, so any other instance is excluded.
 	closed bool
 	// outputReads holds the needs of each output.
@@ -164,6 +167,7 @@ type walker struct {
 func newWalker(r *run.Run, selection Selection, decider Decider, follower Follower) *walker {
 	w := &walker{
 		run: r, program: r.Program, selection: selection, decider: decider, follower: follower, scopes: indexScopes(r.Program),
+		targets: selector.NewSet(selection.Targets), excludes: selector.NewSet(selection.Excludes),
 		omitted: &omissions{selectors: map[stateref.Address]Omission{}},
 	}
 	w.graph = newGraph(r, w.begin)
