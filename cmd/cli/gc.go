@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -14,8 +17,55 @@ func tuneGC() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	debug.SetGCPercent(200)
+	ceiling := int64(math.MaxInt64)
 	if limit, err := memlimit.FromCgroup(); err == nil {
-		debug.SetMemoryLimit(int64(limit / 4 * 3))
+		ceiling = int64(limit / 4 * 3)
 	}
+	debug.SetGCPercent(usualGrowth)
+	debug.SetMemoryLimit(ceiling)
+	gcTuner{ceiling: ceiling, limit: ceiling}.awaitCollection()
+}
+
+// usualGrowth is the percentage by which the heap may grow between collections.
+const usualGrowth = 200
+
+// A gcTuner allows less growth while the heap is mostly long texts. It does so by a memory
+// limit, under which the runtime also returns free pages before it takes new ones.
+type gcTuner struct {
+	// ceiling is the limit at other times, and limit is the present one.
+	ceiling, limit int64
+}
+
+func (t gcTuner) awaitCollection() {
+	// Nothing refers to this object, so the next collection runs its cleanup.
+	runtime.AddCleanup(new(*byte), gcTuner.retune, t)
+}
+
+func (t gcTuner) retune() {
+	live := metric("/gc/heap/live:bytes")
+	limit := t.ceiling
+	if growth := growthFor(live, metric("/gc/scan/heap:bytes")); growth < usualGrowth {
+		overhead := metric("/memory/classes/total:bytes") - metric("/memory/classes/heap/objects:bytes") -
+			metric("/memory/classes/heap/free:bytes") - metric("/memory/classes/heap/released:bytes")
+		limit = min(limit, max(overhead, 0)+live+live*growth/100)
+	}
+	if limit != t.limit {
+		t.limit = limit
+		debug.SetMemoryLimit(limit)
+	}
+	t.awaitCollection()
+}
+
+func metric(name string) int64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
+// growthFor returns a percentage for a heap of live bytes, of which a collection has to read
+// only those scanned. Long texts cost it nothing, so they earn no room for garbage.
+func growthFor(live, scanned int64) int64 {
+	const leastRoom, leastGrowth = 16 << 20, 10
+	room := max(5*scanned, leastRoom)
+	return min(max(100*room/max(live, 1), leastGrowth), usualGrowth)
 }

@@ -27,7 +27,7 @@ func (in *Instance) Encode(base state.Object, value cty.Value, made libraries.Ob
 	}
 	// Keeping the old bytes where they are equal lets both objects share them.
 	if !bytes.Equal(base.Attributes, attributes) {
-		base.Attributes = attributes
+		base.Attributes = bytes.Clone(attributes) // without the encoder's spare room
 		base.Unrippled = ""
 	}
 	base.Binding = in.Binding()
