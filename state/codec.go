@@ -55,26 +55,30 @@ type extras struct {
 	Outputs map[string]Output `json:"outputs,omitempty"`
 	Readers Readers           `json:"readers,omitempty"`
 	Runs    []LoggedRun       `json:"runs,omitempty"`
+
+	Sightings Sightings `json:"sightings,omitempty"`
 }
 
 var newline, tab = []byte("\n"), []byte("\t")
 
-// encodeSnapshot returns parts that are yet to be joined, and counts the objects into rev.
-func encodeSnapshot(rev *Revision, s *Snapshot) ([][]byte, error) {
+// encodeSnapshot returns parts that are yet to be joined, and the version of their envelope.
+// It counts the objects into rev.
+func encodeSnapshot(rev *Revision, s *Snapshot) (parts [][]byte, version int, err error) {
+	sightings := Sightings{}
 	puts := make([]Put, 0, len(s.Entries))
 	for a, e := range s.Entries {
 		for key, o := range e.Objects() {
-			puts = append(puts, Put{a, key, o})
+			puts = append(puts, Put{a, key, sightings.TakeFrom(o)})
 		}
 	}
 	rev.Objects = len(puts)
 	first, err := json.Marshal(rev)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	second, err := json.Marshal(extras{s.Plan, s.Project, s.Intents, s.Outputs, s.Readers, s.Runs})
+	second, err := json.Marshal(extras{s.Plan, s.Project, s.Intents, s.Outputs, s.Readers, s.Runs, sightings})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	lines := make([]objectLine, len(puts))
 	err = parallel.Each(len(puts), func(i int) (err error) {
@@ -82,11 +86,11 @@ func encodeSnapshot(rev *Revision, s *Snapshot) ([][]byte, error) {
 		return err
 	})
 	slices.SortFunc(lines, func(a, b objectLine) int { return bytes.Compare(a.put, b.put) })
-	parts := append(make([][]byte, 0, 3+4*len(lines)), first, newline, second)
+	parts = append(make([][]byte, 0, 3+4*len(lines)), first, newline, second)
 	for _, line := range lines {
 		parts = append(parts, newline, line.put, tab, line.attributes)
 	}
-	return parts, err
+	return parts, max(rev.formatVersion(), sightings.formatVersion()), err
 }
 
 type objectLine struct{ put, attributes []byte }
@@ -139,7 +143,7 @@ func decodeSnapshot(rev Revision, data []byte) (*Snapshot, error) {
 	err := parallel.Each(len(lines), func(i int) error {
 		line, attributes, _ := bytes.Cut(lines[i], tab)
 		p := &puts[i]
-		if json.Unmarshal(line, p) != nil || p.Object == nil || checkAddress(p.Address) != nil {
+		if json.Unmarshal(line, p) != nil || p.Object == nil || checkAddress(p.Address) != nil || !x.Sightings.RestoreTo(p.Object) {
 			return damaged("snapshot", fmt.Sprintf("object %d is not valid", i+1))
 		}
 		if len(attributes) > 0 {

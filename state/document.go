@@ -24,16 +24,18 @@ type document struct {
 	Entries  []*Entry          `json:"entries"`
 	Intents  []Intent          `json:"intents,omitempty"`
 	Outputs  map[string]Output `json:"outputs,omitempty"`
+	// The first release refuses a document that has Sightings.
+	Sightings Sightings `json:"sightings,omitempty"`
 }
 
 // Export returns s as indented JSON, secrets included.
 func Export(s *Snapshot) ([]byte, error) {
 	d := document{
 		Version: documentVersion, Stack: s.Stack, Lineage: s.Lineage, Revision: s.Revision, Serial: s.Serial,
-		Entries: []*Entry{}, Outputs: s.Outputs,
+		Entries: []*Entry{}, Outputs: s.Outputs, Sightings: Sightings{},
 	}
 	for _, a := range s.Addresses() {
-		d.Entries = append(d.Entries, exported(s.Entries[a]))
+		d.Entries = append(d.Entries, exported(s.Entries[a], d.Sightings))
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.Intents)) {
 		d.Intents = append(d.Intents, s.Intents[id])
@@ -48,12 +50,13 @@ func Export(s *Snapshot) ([]byte, error) {
 
 // exported returns e without [Object.Unrippled], for which the first release would refuse the
 // whole document. It is no loss, since no plan is rebased over a state that was replaced.
-func exported(e *Entry) *Entry {
+// Its sightings go into the table.
+func exported(e *Entry, table Sightings) *Entry {
 	bare := func(o *Object) *Object {
 		if o == nil {
 			return nil
 		}
-		c := *o
+		c := *table.TakeFrom(o)
 		c.Unrippled = ""
 		return &c
 	}
@@ -99,7 +102,7 @@ func Import(data []byte) (*Snapshot, error) {
 		err = errors.Join(err, checkAddress(intent.Address))
 	}
 	for i := 0; i < len(d.Entries) && err == nil; i++ {
-		err = s.importEntry(d.Entries[i])
+		err = s.importEntry(d.Entries[i], d.Sightings)
 	}
 	if err != nil {
 		return nil, diag.Failf("bad-state", "bad state: %w", err)
@@ -107,7 +110,7 @@ func Import(data []byte) (*Snapshot, error) {
 	return s, nil
 }
 
-func (s *Snapshot) importEntry(e *Entry) error {
+func (s *Snapshot) importEntry(e *Entry, table Sightings) error {
 	switch {
 	case e == nil:
 		return errors.New("an entry is null")
@@ -119,6 +122,9 @@ func (s *Snapshot) importEntry(e *Entry) error {
 	for key, o := range e.Objects() {
 		if o == nil || o.Binding.Library == "" || o.Binding.Type == "" || key == "" && o != e.Current {
 			return fmt.Errorf("an object of %s lacks its key, library or type", e.Address)
+		}
+		if !table.RestoreTo(o) {
+			return fmt.Errorf("an object of %s names a sighting that the document lacks", e.Address)
 		}
 		o.Attributes = compact(o.Attributes)
 		o.Identity = compact(o.Identity)

@@ -84,6 +84,8 @@ type Object struct {
 	// Triggers holds a digest of what each of the node's triggers last saw. Like
 	// Applied, it is treated as a secret and never shown.
 	Triggers map[string]string `json:"triggers,omitempty"`
+	// Sightings holds what Triggers would of the members of large collections.
+	Sightings []Sighting `json:"sightings,omitempty"`
 	// Applied is a digest of the arguments, provider package and provider config
 	// that the object last agreed with.
 	Applied string `json:"applied,omitempty"`

@@ -34,6 +34,7 @@ func (o *Object) Equal(other *Object) bool {
 		o.Linked == other.Linked &&
 		o.Change == other.Change &&
 		maps.Equal(o.Triggers, other.Triggers) &&
+		slices.EqualFunc(o.Sightings, other.Sightings, sameSighting) &&
 		o.Applied == other.Applied &&
 		o.Unrippled == other.Unrippled &&
 		slices.EqualFunc(o.OnDestroy, other.OnDestroy, equalProvisioners)

@@ -32,7 +32,7 @@ func seed(f *testing.F, pattern string, kind encrypt.Kind) {
 func rewrite(t *testing.T, s *Snapshot) {
 	s.Settle()
 	encode := func(s *Snapshot) []byte {
-		data, err := encodeSnapshot(&Revision{ID: "r", Lineage: "l"}, s)
+		data, _, err := encodeSnapshot(&Revision{ID: "r", Lineage: "l"}, s)
 		if err != nil {
 			t.Fatal(err)
 		}

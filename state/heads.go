@@ -20,10 +20,10 @@ func DecodeHead(ctx context.Context, stack string, head Head) (*Snapshot, Revisi
 func EncodeHead(ctx context.Context, snap *Snapshot, rev Revision) (Head, error) {
 	stored := *snap
 	stored.Runs = trimmed(snap.Runs)
-	parts, err := encodeSnapshot(&rev, &stored)
+	parts, version, err := encodeSnapshot(&rev, &stored)
 	if err != nil {
 		return Head{}, err
 	}
-	data, err := encrypt.SealVersion(ctx, nil, encrypt.KindSnapshot, rev.formatVersion(), parts...)
+	data, err := encrypt.SealVersion(ctx, nil, encrypt.KindSnapshot, version, parts...)
 	return Head{Revision: rev.ID, Snapshot: data}, err
 }

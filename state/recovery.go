@@ -69,7 +69,7 @@ func (e *RecoveryError) Unwrap() error { return e.Cause }
 func (r recovery) save(ctx context.Context, s *Store, cause error) error {
 	data, err := json.Marshal(r)
 	if err == nil {
-		data, err = encrypt.Seal(ctx, s.Encrypter, encrypt.KindRecovery, data)
+		data, err = encrypt.SealVersion(ctx, s.Encrypter, encrypt.KindRecovery, r.formatVersion(), data)
 	}
 	if err == nil {
 		// The disk that holds the project may be the very thing that failed.
@@ -89,6 +89,15 @@ func (r recovery) save(ctx context.Context, s *Store, cause error) error {
 		return fmt.Errorf("%w\nNothing was recorded, and no change was begun. Mend that, and try again", cause)
 	}
 	return fmt.Errorf("%w\nNo recovery file could be written either, so the next plan will report the unfinished changes: %w", cause, err)
+}
+
+// formatVersion is that of a journal with the same records. Here each object holds its sightings whole.
+func (r recovery) formatVersion() int {
+	sightings := Sightings{}
+	for _, c := range r.Changes {
+		sightings.takeFromPuts(c.Record.Puts)
+	}
+	return sightings.formatVersion()
 }
 
 func decodeRecovery(data []byte) (recovery, error) {

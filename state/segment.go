@@ -14,28 +14,33 @@ type segmentHeader struct {
 	First    int    `json:"first"` // the number of records before it
 	// Run says whose journal it is, in the first segment. An older engine leaves it out.
 	Run *LoggedRun `json:"run,omitempty"`
+	// Sightings holds those of its records that no earlier segment has.
+	Sightings Sightings `json:"sightings,omitempty"`
 }
 
-// encodeRecords returns a line for each record, each with the newline before it.
-func encodeRecords(records []Record) ([]byte, error) {
+// encodeRecords returns a line for each record, each with the newline before it. Their
+// sightings go into the table.
+func encodeRecords(records []Record, table Sightings) ([]byte, error) {
 	var b bytes.Buffer
 	b.WriteByte('\n')
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false) // attributes must read back as they do from a snapshot
-	for i := range records {
-		if err := checkRecord(records[i]); err != nil {
+	for _, r := range records {
+		if err := checkRecord(r); err != nil {
 			return nil, err
 		}
-		if err := enc.Encode(&records[i]); err != nil {
+		r.Puts = table.takeFromPuts(r.Puts)
+		if err := enc.Encode(&r); err != nil {
 			return nil, err
 		}
 	}
 	return b.Bytes()[:b.Len()-1], nil
 }
 
-func encodeSegment(header segmentHeader, lines []byte) ([]byte, error) {
+// encodeSegment returns parts that are yet to be joined.
+func encodeSegment(header segmentHeader, lines [][]byte) ([][]byte, error) {
 	first, err := json.Marshal(header)
-	return append(first, lines...), err
+	return append([][]byte{first}, lines...), err
 }
 
 // A segment is a decoded part of the journal.

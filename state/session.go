@@ -82,9 +82,9 @@ func (x *session) commit(ctx context.Context, snap *Snapshot, rev Revision) erro
 	logged := *snap
 	logged.Runs = x.logRevision(&rev)
 	var data []byte
-	parts, err := encodeSnapshot(&rev, &logged)
+	parts, version, err := encodeSnapshot(&rev, &logged)
 	if err == nil {
-		data, err = encrypt.SealVersion(ctx, x.store.Encrypter, encrypt.KindSnapshot, rev.formatVersion(), parts...)
+		data, err = encrypt.SealVersion(ctx, x.store.Encrypter, encrypt.KindSnapshot, version, parts...)
 	}
 	if err == nil {
 		err = x.lock.Commit(ctx, rev.ID, data)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/engine/engine/encrypt"
@@ -110,14 +111,19 @@ func replay(ctx context.Context, open unsealer, snap *Snapshot, journal [][]byte
 	if err != nil {
 		return err
 	}
+	sightings := Sightings{}
 	for i, s := range segments {
-		if s.header != (segmentHeader{snap.Stack, snap.Revision, snap.Journal, s.header.Run}) {
+		if s.header.Stack != snap.Stack || s.header.Revision != snap.Revision || s.header.First != snap.Journal {
 			return damaged("journal", fmt.Sprintf("segment %d is out of order, or from another stack or revision", i+1))
 		}
 		if s.header.Run != nil {
 			snap.log(*s.header.Run)
 		}
+		maps.Copy(sightings, s.header.Sightings)
 		for _, r := range s.records {
+			if slices.ContainsFunc(r.Puts, func(p Put) bool { return !sightings.RestoreTo(p.Object) }) {
+				return damaged("journal", fmt.Sprintf("segment %d names a sighting that is not there", i+1))
+			}
 			snap.Apply(r)
 		}
 		snap.Journal += len(s.records)

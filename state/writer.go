@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -23,6 +24,8 @@ type Writer struct {
 	written bool // a write has succeeded
 	failure error
 	unsent  []change
+	// journaled holds the sightings that the journal has.
+	journaled Sightings
 
 	runner  sync.WaitGroup
 	mu      sync.Mutex
@@ -34,9 +37,11 @@ type Writer struct {
 // A group is the records that share one write.
 type group struct {
 	records []Record
-	lines   []byte
-	done    chan struct{}
-	err     error
+	lines   [][]byte
+	// sightings are those that lines refer to.
+	sightings Sightings
+	done      chan struct{}
+	err       error
 }
 
 var errClosed = diag.Failf("writer-closed", "the state writer is closed")
@@ -60,7 +65,8 @@ func (w *Writer) Submit(records ...Record) (wait func() error) {
 	if len(records) == 0 {
 		return func() error { return nil }
 	}
-	lines, err := encodeRecords(records)
+	sightings := Sightings{}
+	lines, err := encodeRecords(records, sightings)
 	if err != nil {
 		return func() error { return diag.Failf("bad-state", "cannot record a change in state: %w", err) }
 	}
@@ -76,7 +82,7 @@ func (w *Writer) Submit(records ...Record) (wait func() error) {
 		}
 	}
 	if w.next == nil {
-		w.next = &group{done: make(chan struct{})}
+		w.next = &group{sightings: Sightings{}, done: make(chan struct{})}
 	}
 	if !w.running {
 		w.running = true
@@ -84,7 +90,8 @@ func (w *Writer) Submit(records ...Record) (wait func() error) {
 	}
 	g := w.next
 	g.records = append(g.records, records...)
-	g.lines = append(g.lines, lines...)
+	g.lines = append(g.lines, lines)
+	maps.Copy(g.sightings, sightings)
 	return func() error {
 		<-g.done
 		return g.err
@@ -134,15 +141,21 @@ func (w *Writer) write(g *group) (err error) {
 	var run *LoggedRun
 	if !w.begun {
 		w.begun = true
+		w.journaled = Sightings{}
 		x.snap = w.found.Clone()
 		if err := x.checkpoint(w.ctx); err != nil {
 			return err
 		}
 		run = x.logJournal()
 	}
-	data, err := encodeSegment(segmentHeader{x.store.Stack, x.snap.Revision, x.snap.Journal, run}, g.lines)
+	version := g.sightings.formatVersion()
+	maps.DeleteFunc(g.sightings, func(id string, _ map[string]string) bool { return w.journaled[id] != nil })
+	maps.Copy(w.journaled, g.sightings)
+	var data []byte
+	parts, err := encodeSegment(segmentHeader{x.store.Stack, x.snap.Revision, x.snap.Journal, run, g.sightings}, g.lines)
+	g.lines = nil // Callers keep the group until they have waited for it.
 	if err == nil {
-		data, err = encrypt.Seal(w.ctx, x.store.Encrypter, encrypt.KindJournal, data)
+		data, err = encrypt.SealVersion(w.ctx, x.store.Encrypter, encrypt.KindJournal, version, parts...)
 	}
 	if err == nil {
 		err = x.lock.Append(w.ctx, data)

@@ -241,9 +241,10 @@ func withOurFlags(theirs, ours *state.Object, serial uint64) *state.Object {
 // it meant to, and they must not fire a second time. The actions that are due stay so.
 func forgetTriggers(snap *state.Snapshot) {
 	eachObject(snap.Clone(), func(at slot, o *state.Object) {
-		if len(o.Triggers) > 0 {
+		if len(o.Triggers)+len(o.Sightings) > 0 {
 			without := *o
 			without.Triggers = owed.With(nil, owed.In(o.Triggers))
+			without.Sightings = nil
 			at.put(snap, &without)
 		}
 	})

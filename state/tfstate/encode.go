@@ -180,7 +180,7 @@ func (e *encoder) instance(a stateref.Address, deposed string, o *state.Object) 
 	for what, has := range map[string]bool{
 		"prevent_destroy, which must stay in the configuration":  o.PreventDestroy,
 		"retain, but as skip_destroy, which only OpenTofu knows": o.Retain,
-		"what its triggers last saw":                             len(owed.With(o.Triggers, nil)) > 0,
+		"what its triggers last saw":                             len(owed.With(o.Triggers, nil))+len(o.Sightings) > 0,
 		"the actions that are still due after its last change":   len(owed.In(o.Triggers)) > 0,
 		"its provisioners for destroy":                           len(o.OnDestroy) > 0,
 	} {

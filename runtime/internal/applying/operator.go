@@ -122,6 +122,7 @@ func (op *operator) evaluate(i int) error {
 		return err
 	}
 	updated.Triggers = owed.With(updated.Triggers, plan.WorkOf(step).Debts)
+	updated.Sightings = plan.WorkOf(step).Sightings
 	updated.OnDestroy, err = provision.Storable(op.run, final, in)
 	if err != nil || object.Same(old, &updated) {
 		return err

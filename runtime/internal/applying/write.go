@@ -69,6 +69,7 @@ func (op *operator) write(i int) error {
 	in, work := w.final.in, plan.WorkOf(w.step)
 	w.base = state.Object{Dependencies: work.Dependencies, Linked: op.serial, Change: op.planID, Applied: w.digest}
 	work.Flags.SetOn(&w.base)
+	w.base.Sightings = work.Sightings
 	w.base.Triggers, err = trigger.Seen(op.values.final, in, work.Seen)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/engine/engine/runtime/internal/adoption"
 	"github.com/engine/engine/runtime/internal/ahead"
 	"github.com/engine/engine/runtime/internal/event"
+	"github.com/engine/engine/runtime/internal/memo"
 	"github.com/engine/engine/runtime/internal/object"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/provider"
@@ -22,6 +23,7 @@ import (
 	"github.com/engine/engine/runtime/internal/run"
 	"github.com/engine/engine/runtime/internal/selector"
 	"github.com/engine/engine/runtime/internal/sketches"
+	"github.com/engine/engine/runtime/internal/trigger"
 	"github.com/engine/engine/runtime/internal/view"
 	"github.com/engine/engine/runtime/internal/walk"
 	"github.com/engine/engine/state"
@@ -54,11 +56,16 @@ type Decider struct {
 	checked     checkLog
 	// offers holds an *offer under the address of each on-demand action that has been visited.
 	offers sync.Map
+	// watched holds the instances that each node trigger names.
+	watched memo.Map[walk.Reading, *trigger.Group]
+	// replace holds the selectors of the option.
+	replace *selector.Set
 }
 
 // New returns the Decider for one plan.
 func New(r *run.Run, request Request) *Decider {
 	d := &Decider{run: r, request: request, interrupted: map[stateref.Address]bool{}, imports: adoption.NewRequests(r)}
+	d.replace = selector.NewSet(request.Options.Replace)
 	d.fleeting = analysis.NewReach(r.Program, func(e *ir.Expr) bool {
 		return e.Op == ir.OpRef && r.Program.Node(ir.NodeID(e.Ref)).Kind == stateref.Ephemeral
 	})
@@ -184,7 +191,7 @@ func (d *decision) remote() object.Remote { return d.in.Via(d.client) }
 
 // requested reports whether the options ask for the instance to be replaced.
 func (d *decision) requested() bool {
-	return selector.Any(d.decider.request.Options.Replace, d.in.Address())
+	return d.decider.replace.Contains(d.in.Address())
 }
 
 // because gives the step its cause.

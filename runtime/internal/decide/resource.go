@@ -35,7 +35,7 @@ func (d *decision) resource() error {
 	node, work := d.in.Node, plan.WorkOf(d.step)
 	// Even without a change, apply must store what triggers and provisioners now say.
 	work.Evaluates = len(node.Provisioners)+len(node.Lifecycle.ReplaceTriggeredBy) > 0 ||
-		d.old != nil && len(d.old.OnDestroy)+len(d.old.Triggers) > 0
+		d.old != nil && len(d.old.OnDestroy)+len(d.old.Triggers)+len(d.old.Sightings) > 0
 	configDigest := d.remote().Digest(d.config)
 	if stored, ok := d.trusted(configDigest); ok && d.step.Cause == "" {
 		d.keep(stored)

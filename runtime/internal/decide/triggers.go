@@ -1,30 +1,35 @@
 package decide
 
 import (
+	"cmp"
+
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/trigger"
+	"github.com/engine/engine/state"
 )
 
 // firedTrigger records what the node triggers will see, and says what fires, if any does.
 func (d *decision) firedTrigger() (fired string, err error) {
-	var stored map[string]string
-	if d.old != nil {
-		stored = d.old.Triggers
+	old := cmp.Or(d.old, &state.Object{})
+	firingChange := ""
+	if d.in.Node.Has(ir.FiresOnFirstSight) {
+		firingChange = d.decider.request.PlanID
+	}
+	groups, err := d.watched()
+	if err != nil {
+		return "", err
 	}
 	work := plan.WorkOf(d.step)
-	for _, node := range d.triggerNodes() {
-		if work.Seen == nil {
-			work.Seen = map[string]string{}
-		}
-		work.Seen[node.Address.String()] = node.Change
-		changesNow := node.Change == d.decider.request.PlanID
-		if fired == "" && (node.Fires(stored) || changesNow && d.in.Node.Has(ir.FiresOnFirstSight)) {
-			fired = node.Address.String() + " changed"
+	work.Seen, work.Sightings = trigger.Record(groups)
+	for _, group := range groups {
+		if address := group.Fired(old, firingChange); address != "" {
+			fired = address + " changed"
+			break
 		}
 	}
 	values, err := trigger.Values(d.view, d.in)
-	if fired == "" && (trigger.ValuesFire(stored, values) || d.valuesChangeAtFirstSight(values)) {
+	if fired == "" && (trigger.ValuesFire(old.Triggers, values) || d.valuesChangeAtFirstSight(values)) {
 		fired = "a value in replace_triggered_by changed"
 	}
 	return fired, err
@@ -51,22 +56,32 @@ func (d *decision) valuesChangeAtFirstSight(now []string) bool {
 	return false
 }
 
-func (d *decision) triggerNodes() []trigger.Node {
-	var nodes []trigger.Node
+// watched returns a group for each node trigger.
+func (d *decision) watched() (groups []*trigger.Group, err error) {
 	for _, t := range d.in.Node.Lifecycle.ReplaceTriggeredBy {
-		if !t.Nodes {
-			continue
-		}
-		for _, other := range d.visit.ReadBy(t.Expr) {
-			node := trigger.Node{Address: other.Step.Address, MovedFrom: other.Step.MovedFrom}
-			switch other.Step.Decision {
-			case plan.Create, plan.Update, plan.Replace, plan.Rerun:
-				node.Change = d.decider.request.PlanID
-			case plan.NoOp, plan.Skip:
-				node.Change = other.Object.Change
+		if t.Nodes {
+			group, err := d.decider.watched.Get(d.visit.Reading(t.Expr), func() (*trigger.Group, error) {
+				return trigger.NewGroup(d.triggerNodes(t.Expr)), nil
+			})
+			if err != nil {
+				return nil, err
 			}
-			nodes = append(nodes, node)
+			groups = append(groups, group)
 		}
+	}
+	return groups, nil
+}
+
+func (d *decision) triggerNodes(x ir.ExprID) (nodes []trigger.Node) {
+	for _, other := range d.visit.ReadBy(x) {
+		node := trigger.Node{Address: other.Step.Address, MovedFrom: other.Step.MovedFrom}
+		switch other.Step.Decision {
+		case plan.Create, plan.Update, plan.Replace, plan.Rerun:
+			node.Change = d.decider.request.PlanID
+		case plan.NoOp, plan.Skip:
+			node.Change = other.Object.Change
+		}
+		nodes = append(nodes, node)
 	}
 	return nodes
 }

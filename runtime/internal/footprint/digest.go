@@ -59,6 +59,7 @@ func significant(o state.Object, opaque bool) (rest state.Object, attributes str
 	o.Unrippled = ""
 	o.Linked = 0
 	o.Applied = ""
+	o.Sightings = state.Sightings{}.Take(o.Sightings) // their IDs say as much
 	if !opaque {
 		return o, attributes
 	}
@@ -66,6 +67,7 @@ func significant(o state.Object, opaque bool) (rest state.Object, attributes str
 	o.Private = nil
 	o.Identity = nil
 	o.Triggers = nil
+	o.Sightings = nil
 	o.OnDestroy = nil
 	return o, ""
 }
@@ -86,7 +88,7 @@ func mayHoldSecret(entry *state.Entry) bool {
 		return false
 	}
 	for _, o := range entry.Objects() {
-		if len(o.Sensitive)+len(o.Triggers)+len(o.OnDestroy) > 0 {
+		if len(o.Sensitive)+len(o.Triggers)+len(o.Sightings)+len(o.OnDestroy) > 0 {
 			return true
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 	"github.com/engine/engine/runtime/internal/sched"
+	"github.com/engine/engine/state"
 	"github.com/engine/engine/typecheck"
 )
 
@@ -61,7 +62,7 @@ func decodePlan(data []byte) (*File, error) {
 			}
 			exprs[i] = part.Exprs
 			nodes[i] = part.Nodes
-			steps[i], err = openSteps(part.Steps, header.Types)
+			steps[i], err = openSteps(part.Steps, header.Types, header.Sightings)
 			return err
 		})
 	})
@@ -77,11 +78,11 @@ func decodePlan(data []byte) (*File, error) {
 	return plan, nil
 }
 
-func openSteps(sealed []sealedStep, types []cty.Type) ([]*Step, error) {
+func openSteps(sealed []sealedStep, types []cty.Type, sightings state.Sightings) ([]*Step, error) {
 	steps := make([]*Step, len(sealed))
 	for i, s := range sealed {
 		step := s.Step
-		if step == nil {
+		if step == nil || !sightings.Restore(s.Work.Sightings) || !sightings.RestoreTo(s.Work.Record) {
 			return nil, errDamagedPlan
 		}
 		var errs [4]error

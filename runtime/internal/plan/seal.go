@@ -17,6 +17,7 @@ import (
 	"github.com/engine/engine/internal/provisioner"
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
+	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/typecheck"
 )
@@ -26,7 +27,7 @@ const (
 	firstPlanFormat = 1
 	// recheckingFormat adds NotNull and Verbatim to inputs, and Masked and Upstreams to the program.
 	// Its programs may call the functions of yaml and toml, and have teardowns, providers
-	// with members and remote states that are data sources.
+	// with members and remote states that are data sources. Its steps may have sightings.
 	recheckingFormat = 2
 	newestPlanFormat = recheckingFormat
 )
@@ -37,6 +38,9 @@ const (
 func (p *File) format() int {
 	if p.Policy != nil {
 		return recheckingFormat // or its waiting rules would go unchecked
+	}
+	if len(sightingsOf(p.Steps)) > 0 {
+		return recheckingFormat // or a later plan would miss a replacement
 	}
 	if p.Options.RefreshOnly {
 		return recheckingFormat // or its outputs would be computed from nothing
@@ -92,6 +96,8 @@ type planHeader struct {
 	Types   []cty.Type         `json:"types,omitempty"`
 	Dropped []stateref.Address `json:"dropped,omitempty"`
 	Basis   *Basis             `json:"basis,omitempty"`
+
+	Sightings state.Sightings `json:"sightings,omitempty"`
 }
 
 // A planPart continues one of the lists.
@@ -101,7 +107,26 @@ type planPart struct {
 	Steps []sealedStep `json:"steps,omitempty"`
 }
 
-const partLength = 256
+// A part ends at either of these, so that no buffer holds many long texts at once.
+const (
+	partLength = 256
+	partBytes  = 256 << 10
+)
+
+func sightingsOf(steps []*Step) state.Sightings {
+	table := state.Sightings{}
+	for _, step := range steps {
+		takeSightings(step.work, table)
+	}
+	return table
+}
+
+// takeSightings returns work with its sightings in table.
+func takeSightings(work Work, table state.Sightings) Work {
+	work.Sightings = table.Take(work.Sightings)
+	work.Record = table.TakeFrom(work.Record)
+	return work
+}
 
 type sealedStep struct {
 	*Step
@@ -124,7 +149,7 @@ type sealedValue struct {
 // Seal returns the plan as a file's content. With an encrypter it cannot be read
 // or forged without the key; with nil it carries a digest against damage.
 func (p *File) Seal(ctx context.Context, enc encrypt.Encrypter) ([]byte, error) {
-	header := planHeader{Format: p.format(), File: *p, Dropped: p.dropped, Basis: p.basis}
+	header := planHeader{Format: p.format(), File: *p, Dropped: p.dropped, Basis: p.basis, Sightings: sightingsOf(p.Steps)}
 	header.Program = withoutEphemeralInputs(p.Program)
 	header.Program.Exprs = nil
 	header.Program.Nodes = nil
@@ -134,42 +159,92 @@ func (p *File) Seal(ctx context.Context, enc encrypt.Encrypter) ([]byte, error) 
 	}
 	header.Types = types.all
 
-	encoders := []func() ([]byte, error){func() ([]byte, error) { return json.Marshal(header) }}
+	encoders := []func() ([][]byte, error){func() ([][]byte, error) {
+		line, err := json.Marshal(header)
+		return [][]byte{line}, err
+	}}
 	for exprs := range slices.Chunk(p.Program.Exprs, partLength) {
-		encoders = append(encoders, func() ([]byte, error) { return json.Marshal(planPart{Exprs: exprs}) })
+		encoders = append(encoders, func() ([][]byte, error) { return sealExprs(exprs) })
 	}
 	for nodes := range slices.Chunk(p.Program.Nodes, partLength) {
-		encoders = append(encoders, func() ([]byte, error) { return json.Marshal(planPart{Nodes: nodes}) })
+		encoders = append(encoders, func() ([][]byte, error) { return appendPart(nil, planPart{Nodes: nodes}) })
 	}
 	for from := 0; from < len(p.Steps); from += partLength {
 		to := min(from+partLength, len(p.Steps))
-		encoders = append(encoders, func() ([]byte, error) { return sealSteps(p.Steps[from:to], types.of[from:to]) })
+		encoders = append(encoders, func() ([][]byte, error) { return sealSteps(p.Steps[from:to], types.of[from:to]) })
 	}
-	lines := slices.Repeat([][]byte{[]byte("\n")}, 2*len(encoders)-1) // every other one is replaced
-	if err := parallel.Each(len(encoders), func(i int) (err error) { lines[2*i], err = encoders[i](); return err }); err != nil {
+	pieces := make([][][]byte, len(encoders))
+	if err := parallel.Each(len(encoders), func(i int) (err error) { pieces[i], err = encoders[i](); return err }); err != nil {
 		return nil, diag.Failf("unsavable-plan", "cannot write the plan: %w", err)
 	}
-	return encrypt.Seal(ctx, enc, encrypt.KindPlan, lines...)
+	return encrypt.Seal(ctx, enc, encrypt.KindPlan, slices.Concat(pieces...)...)
 }
 
-func sealSteps(steps []*Step, types []stepTypes) ([]byte, error) {
-	part := planPart{Steps: make([]sealedStep, len(steps))}
-	for i, step := range steps {
-		s := sealedStep{Step: step, Work: step.work}
-		s.Same = step.After.Type() != cty.NilType && !Acts(step) && step.After.RawEquals(step.Before)
-		var errs [4]error
-		s.Stored, errs[0] = sealValue(step.Stored, types[i][0])
-		s.Before, errs[1] = sealValue(step.Before, types[i][1])
-		s.Shadowed, errs[3] = sealValue(step.Shadowed, types[i][3])
-		if !s.Same {
-			s.After, errs[2] = sealValue(step.After, types[i][2])
+// appendPart adds a newline and the line of part to pieces.
+func appendPart(pieces [][]byte, part planPart) ([][]byte, error) {
+	line, err := json.Marshal(part)
+	return append(pieces, []byte("\n"), line), err
+}
+
+func sealExprs(exprs []ir.Expr) (pieces [][]byte, err error) {
+	for len(exprs) > 0 && err == nil {
+		end := 0
+		for size := 0; end < len(exprs) && size < partBytes; end++ {
+			size += len(exprs[end].Text)
 		}
-		if err := errors.Join(errs[:]...); err != nil {
-			return nil, diag.Failf("unsavable-plan", "%s: %w", step.Address, err)
-		}
-		part.Steps[i] = s
+		pieces, err = appendPart(pieces, planPart{Exprs: exprs[:end]})
+		exprs = exprs[end:]
 	}
-	return json.Marshal(part)
+	return pieces, err
+}
+
+func sealSteps(steps []*Step, types []stepTypes) (pieces [][]byte, err error) {
+	var part planPart
+	size := 0
+	for i, step := range steps {
+		s, err := sealStep(step, types[i])
+		if err != nil {
+			return nil, err
+		}
+		part.Steps = append(part.Steps, s)
+		size += s.size()
+		if size < partBytes && i < len(steps)-1 {
+			continue
+		}
+		pieces, err = appendPart(pieces, part)
+		if err != nil {
+			return nil, err
+		}
+		part = planPart{}
+		size = 0
+	}
+	return pieces, nil
+}
+
+func sealStep(step *Step, types stepTypes) (sealedStep, error) {
+	s := sealedStep{Step: step, Work: takeSightings(step.work, state.Sightings{})} // the header has them
+	s.Same = step.After.Type() != cty.NilType && !Acts(step) && step.After.RawEquals(step.Before)
+	var errs [4]error
+	s.Stored, errs[0] = sealValue(step.Stored, types[0])
+	s.Before, errs[1] = sealValue(step.Before, types[1])
+	s.Shadowed, errs[3] = sealValue(step.Shadowed, types[3])
+	if !s.Same {
+		s.After, errs[2] = sealValue(step.After, types[2])
+	}
+	if err := errors.Join(errs[:]...); err != nil {
+		return s, diag.Failf("unsavable-plan", "%s: %w", step.Address, err)
+	}
+	return s, nil
+}
+
+// size counts the bytes of the step's values.
+func (s sealedStep) size() (bytes int) {
+	for _, v := range []*sealedValue{s.Stored, s.Before, s.After, s.Shadowed} {
+		if v != nil {
+			bytes += len(v.Data)
+		}
+	}
+	return bytes
 }
 
 func sealValue(v cty.Value, typeIndex int) (*sealedValue, error) {

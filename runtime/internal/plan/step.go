@@ -145,10 +145,11 @@ type Work struct {
 	// its new flags. It is nil if state already says the same.
 	Record *state.Object `json:"record,omitempty"`
 
-	// Dependencies, Flags and Seen go into the object that the step writes.
+	// Dependencies, Flags, Seen and Sightings go into the object that the step writes.
 	Dependencies []stateref.Address `json:"dependencies,omitempty"`
 	Flags        flags.Set          `json:"flags,omitzero"`
 	Seen         map[string]string  `json:"seen,omitempty"`
+	Sightings    []state.Sighting   `json:"sightings,omitempty"`
 	// Debts are the actions that a resource owes once its step is made. Of an action, they
 	// are those that its success pays.
 	Debts []owed.Debt `json:"debts,omitempty"`

@@ -127,6 +127,7 @@ func (t *tracer) changes(planned *walk.Planned) bool {
 	if work.Evaluates && step.Address.Kind == stateref.Resource {
 		var errs [2]error
 		now.Triggers, errs[0] = trigger.Seen(t.found.walked.View, planned.Instance, work.Seen)
+		now.Sightings = work.Sightings
 		now.OnDestroy, errs[1] = provision.Storable(t.run, t.found.walked.View, planned.Instance)
 		if errs != [2]error{} {
 			return true // apply will tell what they come to

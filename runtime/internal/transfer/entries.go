@@ -63,6 +63,7 @@ func copyEntries(source, target *state.Snapshot, moves []state.Move) {
 			object.Arrived = a.Kind == stateref.Resource
 			object.Dependencies = names.dependencies(stored.Dependencies)
 			object.Triggers = names.triggers(stored.Triggers)
+			object.Sightings = names.sightings(stored.Sightings)
 			target.Apply(state.Record{Puts: []state.Put{{Address: to[a], Deposed: key, Object: &object}}})
 			// Edges are dated by serial, and those that the target writes later must count as newer.
 			target.Serial = max(target.Serial, object.Linked)
@@ -81,10 +82,12 @@ type renamer struct {
 	before  *addrindex.Index // of leaving
 	after   *addrindex.Index // of the target, once it has them
 	known   map[stateref.Address][]stateref.Address
+	// sighted holds each sighting with its new addresses, by its old ID.
+	sighted map[string]state.Sighting
 }
 
 func newRenamer(leaving, target *state.Snapshot, to destinations) *renamer {
-	r := &renamer{to: to, leaving: leaving.Addresses(), known: map[stateref.Address][]stateref.Address{}}
+	r := &renamer{to: to, leaving: leaving.Addresses(), known: map[stateref.Address][]stateref.Address{}, sighted: map[string]state.Sighting{}}
 	all := target.Addresses()
 	for _, a := range r.leaving {
 		all = append(all, to[a])
@@ -128,6 +131,18 @@ func (r *renamer) triggers(stored map[string]string) map[string]string {
 			renamed[key] = seen
 		case r.to.leaves(node):
 			renamed[r.to[node].String()] = seen
+		}
+	}
+	return renamed
+}
+
+func (r *renamer) sightings(stored []state.Sighting) (renamed []state.Sighting) {
+	for _, s := range stored {
+		if _, known := r.sighted[s.ID]; !known {
+			r.sighted[s.ID] = state.NewSighting(r.triggers(s.Changes))
+		}
+		if moved := r.sighted[s.ID]; len(moved.Changes) > 0 {
+			renamed = append(renamed, moved)
 		}
 	}
 	return renamed

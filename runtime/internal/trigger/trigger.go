@@ -3,7 +3,8 @@
 //
 // Both compare what a trigger is now with what state says it last saw, so one that fired
 // in a failed run fires again. An object's Triggers hold, under a node's address, that
-// node's last change and, under a position, the digest of a value.
+// node's last change and, under a position, the digest of a value. What it saw of a large
+// collection is among its Sightings instead.
 package trigger
 
 import (
@@ -84,16 +85,6 @@ type Node struct {
 	// Change identifies its latest change once the plan is applied. An imported object
 	// has none yet.
 	Change string
-}
-
-// Fires reports whether the node has changed since stored was written. First sight
-// records without firing.
-func (n Node) Fires(stored map[string]string) bool {
-	seen, ok := stored[n.Address.String()]
-	if !ok {
-		seen, ok = stored[n.MovedFrom.String()]
-	}
-	return ok && n.Change != "" && seen != n.Change
 }
 
 // Seen returns what to store for a step that is carried out: nodes, which the plan saw,

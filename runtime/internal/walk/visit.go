@@ -87,6 +87,18 @@ func (v *Visit) WaitsOf(x ir.ExprID) []stateref.Address {
 	return v.walker.waits.of(needs)
 }
 
+// A Reading is an expression under the keys that it reads. [Visit.ReadBy] gives the same for
+// all instances whose Reading is equal.
+type Reading struct {
+	x     ir.ExprID
+	frame *ir.Frame
+}
+
+// Reading returns that of one of its expressions.
+func (v *Visit) Reading(x ir.ExprID) Reading {
+	return Reading{x, v.instance.Frame.Up(v.walker.graph.levels.Of(x))}
+}
+
 // ReadBy returns the planned instances that one of its expressions reads.
 func (v *Visit) ReadBy(x ir.ExprID) []*Planned {
 	return plannedAmong(v.walker.graph.reading(nil, x, v.instance.Frame), map[*Vertex]bool{})
