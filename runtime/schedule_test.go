@@ -139,3 +139,18 @@ func TestAutoParallelismRisesInAPlan(t *testing.T) {
 		}
 	})
 }
+
+// A first plan only validates and plans, which shows nothing of a service, so the bound stays at 10.
+func TestAutoParallelismBoundsStepsThatNeedNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newStack(t, t.TempDir())
+		s.AutoParallelism = true
+		program := s.compile(`fake.resource.thing("n", for_each=100)`)
+		s.cloud.Latency = time.Second
+		began := time.Now()
+		s.plan(program, runtime.PlanOptions{})
+		if took, want := time.Since(began), time.Duration(s.cloud.Calls())*time.Second/10; took != want {
+			t.Errorf("took %v, where 10 at once take %v", took, want)
+		}
+	})
+}

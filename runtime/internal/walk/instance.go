@@ -36,10 +36,14 @@ func (w *walker) beginInstance(v *Vertex) error {
 					w.follower.Reached(in)
 				}
 				needs := w.needsOf(in)
-				if len(needs) > 0 {
-					v.task.Limit(in.Provider.Limits()...)
+				finish := func() error { return w.finishInstance(v, in) }
+				limits := in.Provider.Limits()
+				v.task.Limit(limits...)
+				if len(needs) == 0 && len(limits) > 0 {
+					v.task.Then(finish) // await would go on at once, outside the limits.
+					return nil
 				}
-				return v.await(needs, func() error { return w.finishInstance(v, in) })
+				return v.await(needs, finish)
 			})
 		})
 	})
