@@ -26,7 +26,7 @@ func Abridge(lines []Line, remedy string) []Line {
 	if size(lines) <= hugeLine {
 		return lines
 	}
-	var out []Line
+	out := make([]Line, 0, len(lines))
 	// opener holds, for each depth, the place in out of its latest line.
 	opener := map[int]int{}
 	for i, l := range lines {

@@ -97,6 +97,7 @@ func (d *differ) context(at spot, lines []string, first, last int) {
 }
 
 func (d *differ) verbatim(at spot, op Op, lines []string) {
+	d.lines = slices.Grow(d.lines, len(lines)+at.depth+1) // with the brackets that close it
 	for _, line := range lines {
 		content, ended := strings.CutSuffix(line, "\n")
 		out := Line{Op: op, Depth: at.depth, Text: content}

@@ -62,7 +62,10 @@ func (c comparison) item() Item { return c.with(diff.Attributes(c.before, c.afte
 
 func (c comparison) with(lines []diff.Line) Item {
 	item := c.head
-	item.Lines = slices.Concat(item.Lines, lines)
+	if len(item.Lines) > 0 {
+		lines = slices.Concat(item.Lines, lines)
+	}
+	item.Lines = lines
 	return item
 }
 
