@@ -77,5 +77,5 @@ type valueBytes [unsafe.Sizeof(cty.Value{})]byte
 // representation returns the pointers that make up v, since cty cannot be asked whether two
 // values are one. What they point at never changes.
 func representation(v cty.Value) valueBytes {
-	return *(*valueBytes)(unsafe.Pointer(&v)) //nolint:gosec // The bytes are only compared.
+	return *(*valueBytes)(unsafe.Pointer(&v))
 }
