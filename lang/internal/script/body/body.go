@@ -45,6 +45,8 @@ type Owner struct {
 	Label func() string
 	// Hint says what may have been meant by an argument that the owner lacks. It may be nil.
 	Hint func(name string) string
+	// Reserved lists the keywords that the owner's call takes beside its arguments. It may be nil.
+	Reserved func() []string
 }
 
 // An ownership is shared by a body and all its blocks.
@@ -172,6 +174,9 @@ func nodeHint(v starlark.Value) string {
 
 func (b *Body) undeclared(k host.Keyword) {
 	names := slices.DeleteFunc(b.schema.MemberNames(), func(name string) bool { return !b.schema.Settable(name) })
+	if b.owner.Reserved != nil && b.path == "" {
+		names = append(names, b.owner.Reserved()...)
+	}
 	hint := diag.Suggest(k.Name, names)
 	if b.owner.Hint != nil && b.path == "" {
 		// Both can apply: timeout is a lifecycle key, and timeouts a common block.

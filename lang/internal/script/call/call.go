@@ -29,6 +29,9 @@ type Call struct {
 	Origin *late.Origin
 }
 
+// Reserved lists the keywords that every such call takes.
+func Reserved() []string { return []string{"for_each", "depends_on", "lifecycle"} }
+
 // Unnamed reads a call of the form what([dict], **args).
 func Unnamed(h *host.Host, what string, dict starlark.Tuple, kwargs []starlark.Tuple) (*Call, error) {
 	k := &Call{Origin: h.Late.Origin()}

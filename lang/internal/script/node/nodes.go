@@ -100,7 +100,7 @@ func (ns *Nodes) declare(t *nodeType, at call.Instance, group *unnamed) (starlar
 	}}
 	n.id = ns.h.Program.AddNode(n.ir)
 	hint := func(name string) string { return lifecycle.KeyHint(name, kind) }
-	n.body = body.New(ns.h, ns.cache, t.schema.Block, body.Owner{Value: n, Label: n.label, Hint: hint})
+	n.body = body.New(ns.h, ns.cache, t.schema.Block, body.Owner{Value: n, Label: n.label, Hint: hint, Reserved: call.Reserved})
 	ns.all = append(ns.all, n)
 	if group != nil {
 		ns.namer.add(group, n)

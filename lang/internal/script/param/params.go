@@ -102,8 +102,8 @@ func (p *Params) Admit(name string, at call.Instance, in scope.Scope) (admitted 
 	args := slices.Clone(at.Args)
 	for _, k := range args {
 		if !open && !slices.Contains(names, k.Name) {
-			fail(diag.Errorf(k.Pos, "unknown-argument", "%s has no parameter %q", name, k.Name).
-				WithHint("%s", problem.Suggest(k.Name, names, cmp.Or(problem.Habit(k.Name), lifecycle.KeyHint(k.Name, stateref.Composite)))))
+			hint := cmp.Or(diag.Suggest(k.Name, names), problem.Habit(k.Name), lifecycle.KeyHint(k.Name, stateref.Composite), diag.Suggest(k.Name, call.Reserved()))
+			fail(diag.Errorf(k.Pos, "unknown-argument", "%s has no parameter %q", name, k.Name).WithHint("%s", hint))
 		}
 	}
 	misspelt := !ok
