@@ -55,7 +55,7 @@ type Options struct {
 	// AllowMissingProviders lets a script run on with a provider that cannot be loaded, so
 	// that its other mistakes are found. All that such a provider gives is unknown, and
 	// the error still tells why it was not loaded. What stops the script after that has
-	// the cause [ErrPartlyChecked].
+	// the cause [ErrPartlyChecked]. The Program is then Incomplete, and cannot be planned.
 	AllowMissingProviders bool
 	// FetchModule returns the folder of a module from git, a registry or a URL,
 	// relative to Dir and with forward slashes. A local folder needs no hook.
@@ -81,7 +81,9 @@ type Options struct {
 	// dir is relative to Dir, unless the script wrote it absolute, and has forward slashes.
 	// A nil snapshot leaves the outputs unknown; such a Program must not be applied.
 	ReadProject func(ctx context.Context, dir, stack string) (*state.Snapshot, error)
-	// Unsaved, if set, is asked for the text of each script before the disk is.
+	// Unsaved, if set, is asked for the text of each script before the disk is, by its path
+	// in Dir. The Program and its Sources are those of that text. What a script reads as
+	// data, and a Terraform module, always come from the disk.
 	Unsaved func(path string) (text string, ok bool)
 }
 

@@ -211,6 +211,19 @@ func TestProvidersLoadTogether(t *testing.T) {
 	}
 }
 
+func TestAProgramThatLacksAProviderCannotBePlanned(t *testing.T) {
+	for _, use := range []string{"", `p.region = "eu"`, `p.resource.box("a")`, "if input(\"i\"):\n    p.resource.box(\"a\")"} {
+		opts := options(t, "p = provider(\"none\")\n"+use)
+		opts.AllowMissingProviders = true
+		opts.AllowMissingInputs = true
+		opts.OnlyValidate = true
+		program, err := lang.Compile(t.Context(), opts)
+		if program.Incomplete == "" || !strings.Contains(fmt.Sprint(err), "there is no provider") {
+			t.Errorf("%s: Incomplete is %q, and the error %v", use, program.Incomplete, err)
+		}
+	}
+}
+
 func TestInterruptStopsTheScript(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	opts := options(t, "print(1)\nfor i in range(1 << 40): pass")

@@ -52,7 +52,7 @@ type Options struct {
 	OnlyLocked bool
 	// ReadOnly makes [Installer.Resolve] and its libraries' catalogs do without requests, and
 	// write neither the cache nor the lock file. A provider that is not unpacked on this
-	// machine gives an error with the code "provider-missing".
+	// machine gives an error with the code "provider-missing". A locked one is verified as always.
 	ReadOnly bool
 	// Log takes what providers log at LogLevel or above: trace, debug, info, warn or
 	// error. It may hold secrets. Without a level there are no logs.
@@ -222,6 +222,11 @@ func (in *Installer) satisfy(ctx context.Context, res *resolution, source string
 	res.library = library
 	res.constraints = all
 	res.chosen = chosen
+	if earlier != nil && in.opts.ReadOnly {
+		// With nothing locked, starting over would make the same choice.
+		return diag.Failf("provider-version", "provider %s %s does not fit %q, and version %s cannot be locked here",
+			source, earlier.Info().Version, wanted, pin.Version)
+	}
 	if earlier != nil {
 		return diag.Failf("provider-version", "provider %s %s does not fit %q, so version %s is now locked instead: %w",
 			source, earlier.Info().Version, wanted, pin.Version, ErrRelocked)

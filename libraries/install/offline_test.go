@@ -1,6 +1,7 @@
 package install
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -37,6 +38,23 @@ func TestReadOnlyUsesOnlyWhatIsInstalled(t *testing.T) {
 	// A fresh checkout has the lock file, and an empty cache.
 	f.opts.CacheDir = t.TempDir()
 	f.lacksWhenReadOnly()
+}
+
+func TestReadOnlyDoesNotAskToStartOver(t *testing.T) {
+	f := newFixture(t)
+	mirror := t.TempDir()
+	for _, version := range []string{"1.0.0", "2.0.0"} {
+		f.write("text", mirror, filepath.FromSlash(mirrorPaths(source)[0]), version, hostPlatform, program)
+	}
+	f.opts.PluginPath = []string{mirror}
+	f.opts.ReadOnly = true
+	in := New(f.opts)
+	defer in.Close()
+	_, err := in.Resolve(t.Context(), source, "")
+	f.check(err)
+	if _, err := in.Resolve(t.Context(), source, "< 2"); diag.CodeOf(err) != "provider-version" || errors.Is(err, ErrRelocked) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestReadOnlyUnpacksNothing(t *testing.T) {
