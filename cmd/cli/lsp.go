@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 
 	"github.com/urfave/cli/v3"
 
@@ -20,7 +19,11 @@ func (a *app) lspCommand() *cli.Command {
 			"engine lsp -stack prod"),
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "stdio", Usage: "do nothing; some editors always pass this"}},
 		Action: withArgs(0, 0, func(ctx context.Context, cmd *cli.Command) error {
-			return lsp.Serve(ctx, os.Stdin, a.stdout.file, lsp.Options{
+			in, err := lsp.TakeStdin()
+			if err != nil {
+				return err
+			}
+			return lsp.Serve(ctx, in, a.stdout.file, lsp.Options{
 				Options: workspace.Options{
 					Stack: stackFlag(cmd), Vars: cmd.StringSlice("var"), VarFiles: cmd.StringSlice("var-file"), Libraries: a.libraries,
 				},

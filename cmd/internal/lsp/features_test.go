@@ -102,6 +102,28 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
+func TestCompletionOfPaths(t *testing.T) {
+	e := start(t, map[string]string{"main.star": "", "lib/site.star": "", "lib/notes.txt": "", "a-b.star": "", ".git/x.star": ""})
+	for text, want := range map[string][]string{
+		`load("‸")`:                            {`load("a-b.star")`, `load("lib/")`},
+		`load("./lib/s‸it.star", "a")`:         {`load("./lib/site.star", "a")`},
+		`load("lib/‸, "a")`:                    {`load("lib/site.star, "a")`},
+		`evaluate("lib/‸)`:                     {`evaluate("lib/site.star)`},
+		`load("nowhere/‸")`:                    nil,
+		`load("https://127.0.0.1:1/a.zip//‸")`: nil,
+	} {
+		var items []struct{ TextEdit protocol.TextEdit }
+		e.ask("completion", "main.star", text, &items)
+		var got []string
+		for _, item := range items {
+			got = append(got, applied(e.texts["main.star"], item.TextEdit))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestCompletionInALibraryKnowsWhatTheCallerPasses(t *testing.T) {
 	e := start(t, map[string]string{"main.star": loadSite + `site("a", p=cloud)`})
 	var items []completion
@@ -163,6 +185,9 @@ func TestSignatureHelp(t *testing.T) {
 		loadSite + `site(‸`:                              "site([NAME], p=, title=, token=, pages=, for_each=, depends_on=, lifecycle=)",
 		`output("a", [1, ‸])`:                            "output(name, [value], sensitive=, description=)",
 		"def f(é, *more):\n    pass\nf(1, 2, ‸3)":        "f(é, [*more])",
+		"def f(a, *, k):\n    pass\nf(1, k=‸":            "f(a, [k=])",
+		"def f(a, **more):\n    pass\nf(1, k=‸":          "f(a, [**more])",
+		"def f():\n    pass\noutput(\"a\", f(‸))":        "f()",
 		`fn.cidrsubnet("a", ‸`:                           "cidrsubnet(prefix, [",
 	} {
 		var help struct {
@@ -176,9 +201,13 @@ func TestSignatureHelp(t *testing.T) {
 		if len(help.Signatures) != 1 {
 			t.Fatalf("%s: got %v", text, help)
 		}
-		active := help.Signatures[0].Parameters[help.ActiveParameter].Label
-		before, inside, after := split(help.Signatures[0].Label, protocol.Range{Start: protocol.Position{Character: active[0]}, End: protocol.Position{Character: active[1]}})
-		if got := before + "[" + inside + "]" + after; !strings.HasPrefix(got, want) {
+		got := help.Signatures[0].Label
+		if params := help.Signatures[0].Parameters; help.ActiveParameter < len(params) {
+			active := params[help.ActiveParameter].Label
+			before, inside, after := split(got, protocol.Range{Start: protocol.Position{Character: active[0]}, End: protocol.Position{Character: active[1]}})
+			got = before + "[" + inside + "]" + after
+		}
+		if !strings.HasPrefix(got, want) {
 			t.Errorf("%s\ngot  %s\nwant %s", text, got, want)
 		}
 	}
@@ -191,6 +220,10 @@ func TestDefinition(t *testing.T) {
 		"x = 1\ndef f(x):\n    return x‸":                 "main.star:2 x",
 		"x = 1\ny = [x‸ for x in []]":                     "main.star:2 x",
 		"x = 1\nf = lambda x: x\nx‸":                      "main.star:1 x",
+		"a, (b, [c]) = x\nc‸":                             "main.star:1 c",
+		"(a, b) = 1, 2\nb‸":                               "main.star:1 b",
+		"a = 1\nb[a] = 2\na‸":                             "main.star:1 a",
+		loadSite + `site("a")["u‸rl"]`:                    "lib/site.star:8 url",
 		loadSite + "si‸te()":                              "lib/site.star:10 site",
 		loadSite + "site(\"a\", pa‸ges=1)":                "lib/site.star:1 pages",
 		loadSite + "site(\"a\").u‸rl":                     "lib/site.star:8 url",
@@ -237,7 +270,7 @@ func TestReferences(t *testing.T) {
 
 func TestSymbols(t *testing.T) {
 	var symbols []protocol.DocumentSymbol
-	start(t, nil).ask("documentSymbol", "main.star", siteFile+"n = input(\"n\")\nstd.data.file(\"f\")\noutput(\"o\", ", &symbols)
+	start(t, nil).ask("documentSymbol", "main.star", siteFile+"n = input(\"n\")\nstd.data.file(\"f\", name=\"g\")\noutput(name=\"o\", ", &symbols)
 	var names []string
 	for _, s := range symbols {
 		names = append(names, s.Name)
@@ -317,6 +350,9 @@ func TestQuickFixes(t *testing.T) {
 		withServer + `web.disk = dict(size=1, frm="a")`:                          withServer + `web.disk = dict(size=1, from_="a")`,
 		"def f(a, b):\n    pass\nf(1)":                                           "def f(a, b):\n    pass\nf(1, b=None)",
 		withCloud + "def f(cloud):\n    cloud.resource\nf()":                     withCloud + "def f(cloud):\n    cloud.resource\nf(cloud=cloud)",
+		server + `server("w", image="a", cores=1, depend_on=[])`:                 server + `server("w", image="a", cores=1, depends_on=[])`,
+		loadSite + `site("a", p=cloud, title="t", foreach=1)`:                    loadSite + `site("a", p=cloud, title="t", for_each=1)`,
+
 		"x = true": "x = True",
 	} {
 		shown, actions := e.fixes(text)

@@ -1,6 +1,7 @@
 // Package lsp is the language server for scripts. Start with [Serve].
 //
-// This package has the session: the messages, their order and their cancellation. Below it,
+// This package has the session: the messages, their order and their cancellation, and when
+// diagnostics are published. Below it,
 //
 //	document   holds the open files' text, and counts positions
 //	source     reads text that need not parse

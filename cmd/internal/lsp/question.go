@@ -50,8 +50,7 @@ func (q question) answer(ctx context.Context, m *jsonrpc2.Request) (any, error) 
 		// An empty document has no answers, which is all that can be said of one that is not open.
 		d = document.New(p.TextDocument.URI, 0, "")
 	}
-	view := q.workspace.View(ctx, q.open, d)
-	r := assist.NewRequest(d, view)
+	r := assist.NewRequest(d, q.workspace.View(ctx, q.open, d, q.roots))
 	switch m.Method {
 	case protocol.MethodTextDocumentCompletion:
 		return assist.Completion(r, p.Position), err
@@ -62,8 +61,7 @@ func (q question) answer(ctx context.Context, m *jsonrpc2.Request) (any, error) 
 	case protocol.MethodTextDocumentDefinition:
 		return assist.Definition(r, p.Position), err
 	case protocol.MethodTextDocumentReferences:
-		scripts := func() []*document.Document { return view.Scripts(q.roots) }
-		return assist.References(r, p.Position, p.Context.IncludeDeclaration, scripts), err
+		return assist.References(r, p.Position, p.Context.IncludeDeclaration), err
 	case protocol.MethodTextDocumentDocumentSymbol:
 		return assist.Symbols(d), err
 	case protocol.MethodTextDocumentCodeAction:

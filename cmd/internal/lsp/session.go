@@ -15,7 +15,6 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
-	"github.com/engine/engine/cmd/internal/lsp/assist"
 	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/lsp/workspace"
 )
@@ -39,9 +38,7 @@ type session struct {
 	initialized bool
 	roots       []string
 	open        document.Set
-	stopCheck   context.CancelFunc
-	// checked is closed when the latest check has ended.
-	checked chan struct{}
+	checker     *checker
 
 	mu      sync.Mutex
 	running map[jsonrpc2.ID]context.CancelCauseFunc
@@ -55,7 +52,7 @@ func (s *session) Handle(ctx context.Context, conn *jsonrpc2.Conn, m *jsonrpc2.R
 		_ = conn.Close() // It fails only if it is closed already.
 	case m.Notif && (!s.initialized || s.shutDown.Load()):
 	case m.Notif:
-		if err := safely(func() error { return s.notice(ctx, conn, m) }); err != nil {
+		if err := safely(func() error { return s.notice(ctx, m) }); err != nil {
 			s.log.Printf("%s: %v", m.Method, err)
 		}
 	case s.shutDown.Load():
@@ -63,6 +60,9 @@ func (s *session) Handle(ctx context.Context, conn *jsonrpc2.Conn, m *jsonrpc2.R
 	case m.Method == protocol.MethodInitialize && s.initialized:
 		reply(nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server is initialized already"})
 	case m.Method == protocol.MethodInitialize:
+		s.checker = &checker{workspace: s.workspace, log: s.log, publish: func(params protocol.PublishDiagnosticsParams) {
+			s.sent(conn.Notify(ctx, protocol.ServerTextDocumentPublishDiagnostics, params))
+		}}
 		reply(s.initialize(m))
 	case !s.initialized:
 		reply(nil, &jsonrpc2.Error{Code: codeNotInitialized, Message: "the first request must be initialize"})
@@ -147,7 +147,7 @@ func (s *session) cancel(picked func(jsonrpc2.ID) bool, why *jsonrpc2.Error) {
 }
 
 // notice acts on a notification.
-func (s *session) notice(ctx context.Context, conn *jsonrpc2.Conn, m *jsonrpc2.Request) error {
+func (s *session) notice(ctx context.Context, m *jsonrpc2.Request) error {
 	switch m.Method {
 	case protocol.MethodCancelRequest:
 		params, err := paramsOf[struct{ ID jsonrpc2.ID }](m)
@@ -171,13 +171,14 @@ func (s *session) notice(ctx context.Context, conn *jsonrpc2.Conn, m *jsonrpc2.R
 			return err
 		}
 		s.open = s.open.Without(params.TextDocument.URI)
-		s.check(ctx, conn, params.TextDocument.URI)
+		s.checker.restart(ctx, s.open, params.TextDocument.URI)
 		return nil
 	case protocol.MethodTextDocumentDidSave, protocol.MethodWorkspaceDidChangeWatchedFiles:
+		s.workspace.ForgetFailures()
 	default:
 		return nil
 	}
-	s.check(ctx, conn, "")
+	s.checker.restart(ctx, s.open, "")
 	return nil
 }
 
@@ -198,43 +199,6 @@ func (s *session) change(m *jsonrpc2.Request) error {
 	}
 	s.cancel(func(jsonrpc2.ID) bool { return true }, &jsonrpc2.Error{Code: codeContentModified, Message: "a document has changed"})
 	return nil
-}
-
-// check finds the problems of the open documents anew, and clears those of one that was closed.
-// It begins once the last check has ended, so that no old list can follow a new one.
-func (s *session) check(ctx context.Context, conn *jsonrpc2.Conn, closed string) {
-	if s.stopCheck != nil {
-		s.stopCheck()
-	}
-	publish := func(params protocol.PublishDiagnosticsParams) {
-		s.sent(conn.Notify(ctx, protocol.ServerTextDocumentPublishDiagnostics, params))
-	}
-	checkCtx, stop := context.WithCancel(ctx)
-	open := s.open
-	last := s.checked
-	done := make(chan struct{})
-	s.stopCheck = stop
-	s.checked = done
-	go func() {
-		defer close(done)
-		if last != nil {
-			<-last
-		}
-		if closed != "" {
-			publish(protocol.PublishDiagnosticsParams{URI: closed, Diagnostics: []protocol.Diagnostic{}})
-		}
-		err := safely(func() error {
-			s.workspace.Check(checkCtx, open, func(r workspace.Report) {
-				publish(protocol.PublishDiagnosticsParams{
-					URI: r.Document.URI, Version: new(uint32(r.Document.Version)), Diagnostics: assist.Diagnostics(r, open),
-				})
-			})
-			return nil
-		})
-		if err != nil {
-			s.log.Print(err)
-		}
-	}()
 }
 
 func paramsOf[T any](m *jsonrpc2.Request) (T, error) {

@@ -13,15 +13,24 @@ import (
 	"github.com/engine/engine/cmd/internal/lsp/source"
 )
 
+// A Project is what a document can reach.
+type Project interface {
+	meaning.Project
+	// Entries lists the scripts in a folder that from names, and its folders, each with a final slash.
+	Entries(from *document.Document, folder string) []string
+	// Scripts lists every file that may refer to the document.
+	Scripts() []*document.Document
+}
+
 // A Request is a document that the editor asks about, with what it can reach.
 type Request struct {
 	doc     *document.Document
-	project meaning.Project
+	project Project
 	reader  *meaning.Reader
 }
 
 // NewRequest returns a Request, which serves one question.
-func NewRequest(d *document.Document, project meaning.Project) Request {
+func NewRequest(d *document.Document, project Project) Request {
 	return Request{d, project, meaning.NewReader(project)}
 }
 

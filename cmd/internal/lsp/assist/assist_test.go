@@ -17,6 +17,8 @@ type alone struct{ *document.Document }
 func (alone) Catalog(string, string) libraries.Catalog             { return nil }
 func (a alone) Load(*document.Document, string) *document.Document { return a.Document }
 func (a alone) Program() []*document.Document                      { return []*document.Document{a.Document} }
+func (a alone) Scripts() []*document.Document                      { return a.Program() }
+func (alone) Entries(*document.Document, string) []string          { return []string{"a"} }
 
 // dense has each form that the reader knows.
 const dense = `load("a", "f", g="f")
@@ -46,7 +48,7 @@ func TestDamagedTextGetsAnswersWithinIt(t *testing.T) {
 				at := d.Position(e.Word.End)
 				assist.Hover(r, at)
 				assist.Signature(r, at)
-				assist.References(r, at, true, alone{d}.Program)
+				assist.References(r, at, true)
 				if found := assist.Definition(r, at); found != nil && found.Range.End.Line > end.Line {
 					t.Fatalf("%q: %v is beyond the text", text, found)
 				}

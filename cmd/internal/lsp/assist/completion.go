@@ -2,6 +2,8 @@ package assist
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,7 +76,7 @@ func (r Request) missingKeys(item *source.Item) []*meaning.Thing {
 	})
 }
 
-// inString completes a name in a load, a dict's key, or the key of an index.
+// inString completes a path or a name in a load, a dict's key, or the key of an index.
 func (c *completions) inString(literal *source.Expr, offset int) {
 	item := literal.In
 	start := literal.Word.Start + len(`"`)
@@ -82,7 +84,9 @@ func (c *completions) inString(literal *source.Expr, offset int) {
 		return
 	}
 	switch brackets := item.In; {
-	case brackets.Calls("load") && item != brackets.Items[0]:
+	case namesFile(literal):
+		c.paths(literal, offset)
+	case brackets.Calls("load"):
 		written, _ := brackets.Items[0].Value.Literal()
 		if loaded := c.project.Load(c.doc, written); loaded != nil {
 			c.add(c.reader.Exports(loaded), asItIs)
@@ -92,6 +96,28 @@ func (c *completions) inString(literal *source.Expr, offset int) {
 	case brackets.Kind == source.Index:
 		fields := slices.Clone(c.reader.Of(c.doc, brackets.Of).Fields())
 		c.add(slices.DeleteFunc(fields, func(f *meaning.Thing) bool { return f.Kind == meaning.Function }), asItIs)
+	}
+}
+
+// paths adds what may take the place of one part of a path: in "lib/si‸te.star", of site.star.
+// An editor's own idea of a word would end at the dot.
+func (c *completions) paths(literal *source.Expr, offset int) {
+	start := literal.Word.Start + len(`"`)
+	if !strings.HasPrefix(c.doc.Text[start:], literal.Text) {
+		return // It is raw, or has three quotes.
+	}
+	folder, _ := path.Split(c.doc.Text[start:offset])
+	// A string whose closing quote is not typed yet runs on over code, which must stay.
+	rest := regexp.MustCompile(`^[\pL\pN_.-]*/?`).FindString(c.doc.Text[offset:])
+	part := source.Span{Start: start + len(folder), End: offset + len(rest)}
+	for _, name := range c.project.Entries(c.doc, folder) {
+		kind := protocol.CompletionItemKindFile
+		if strings.HasSuffix(name, "/") {
+			kind = protocol.CompletionItemKindFolder
+		}
+		if !strings.ContainsAny(name, "\"'\\\n") {
+			c.items = append(c.items, protocol.CompletionItem{Label: name, Kind: &kind, TextEdit: c.doc.Edit(part, name)})
+		}
 	}
 }
 

@@ -56,7 +56,7 @@ func (r Request) respell(message string, at source.Span) *fix {
 	named := regexp.MustCompile(`[\pL\pN_-]+`).FindAllString(message[:found[0]], -1)
 	end := r.doc.StatementAt(at.Start).End
 	for _, e := range r.doc.Exprs {
-		if e.Kind >= source.Number || e.Word.Start < at.Start || e.Word.End > end {
+		if !e.Kind.CanName() || e.Word.Start < at.Start || e.Word.End > end {
 			continue
 		}
 		if e.Text == meant || !slices.Contains(named, e.Text) || diag.Suggest(e.Text, []string{meant}) == "" {

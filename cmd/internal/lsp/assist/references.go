@@ -10,8 +10,8 @@ import (
 	"github.com/engine/engine/cmd/internal/lsp/source"
 )
 
-// References finds, in scripts, the words that mean the same as the one at a position.
-func References(r Request, at protocol.Position, withDefinition bool, scripts func() []*document.Document) []protocol.Location {
+// References finds the words that mean the same as the one at a position.
+func References(r Request, at protocol.Position, withDefinition bool) []protocol.Location {
 	found := []protocol.Location{}
 	word := r.doc.WordAt(r.doc.Offset(at))
 	if word == nil {
@@ -22,10 +22,10 @@ func References(r Request, at protocol.Position, withDefinition bool, scripts fu
 		return found
 	}
 	name := wanted.Document.WordAt(wanted.Span.Start).Text
-	for _, d := range scripts() {
+	for _, d := range r.project.Scripts() {
 		spellings := aliases(d, name)
 		for _, e := range d.Exprs {
-			if e.Kind >= source.Number || !slices.Contains(spellings, e.Text) || r.origin(d, e) != wanted {
+			if !e.Kind.CanName() || !slices.Contains(spellings, e.Text) || r.origin(d, e) != wanted {
 				continue
 			}
 			if withDefinition || (meaning.Place{Document: d, Span: e.Word}) != wanted {

@@ -20,8 +20,12 @@ func Signature(r Request, at protocol.Position) *protocol.SignatureHelp {
 		if item.In.Kind != source.Call {
 			continue
 		}
-		if callee := r.reader.Receiver(r.doc, item.In); len(callee.Params()) > 0 {
+		switch callee := r.reader.Receiver(r.doc, item.In); {
+		case len(callee.Params()) > 0:
 			return signatureOf(callee, item)
+		case callee != nil && callee.Kind == meaning.Function:
+			// The parameters of the call around it would mislead.
+			return &protocol.SignatureHelp{Signatures: []protocol.SignatureInformation{{Label: callee.Summary, Documentation: callee.Doc}}}
 		}
 	}
 	return nil
@@ -55,6 +59,8 @@ func parameterLabel(p *meaning.Thing) string {
 	switch {
 	case p.Variadic:
 		return "*" + p.Name
+	case p.OtherKeywords:
+		return "**" + p.Name
 	case !p.ByPosition && p.ByKeyword:
 		return spelling(p.Name) + "="
 	}
@@ -68,7 +74,8 @@ func active(params []*meaning.Thing, item *source.Item) protocol.UInteger {
 	for i, p := range params {
 		byKeyword := item.Key != nil && p.ByKeyword && item.Key.Text == spelling(p.Name)
 		byPosition := !afterKeyword && p.ByPosition && (i == position || p.Variadic && i < position)
-		if byKeyword || byPosition {
+		// What takes the other keywords comes last.
+		if byKeyword || byPosition || item.Key != nil && p.OtherKeywords {
 			return protocol.UInteger(i)
 		}
 	}

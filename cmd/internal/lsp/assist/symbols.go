@@ -58,6 +58,7 @@ func declaration(call *source.Expr) (symbol, bool) {
 	}
 	callee := call.Of
 	s := symbol{name: callee.Text, kind: protocol.SymbolKindObject, whole: call.Span, word: callee.Word}
+	name := call.Given("name", 0)
 	switch {
 	case call.Calls("input"):
 		s.kind = protocol.SymbolKindConstant
@@ -66,11 +67,12 @@ func declaration(call *source.Expr) (symbol, bool) {
 	case call.Calls("module"), call.Calls("rule"):
 	case callee.Kind == source.Field && callee.Of.Kind == source.Field && slices.Contains([]string{"resource", "data", "action", "ephemeral"}, callee.Of.Text):
 		s.name = callee.Of.Text + "." + callee.Text
+		name = call.Given("", 0) // Its name= is one of the provider's arguments.
 	default:
 		return symbol{}, false
 	}
-	if name, ok := call.Given("", 0).Literal(); ok {
-		s.name += " " + name
+	if text, ok := name.Literal(); ok {
+		s.name += " " + text
 	}
 	return s, true
 }

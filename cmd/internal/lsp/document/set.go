@@ -25,7 +25,7 @@ func (s Set) With(d *Document) Set {
 	s = s.Without(d.URI)
 	s.open = slices.Insert(s.open, 0, d)
 	if d.Path != "" {
-		s.byFile[realPath(d.Path)] = d
+		s.byFile[RealPath(d.Path)] = d
 	}
 	return s
 }
@@ -51,7 +51,7 @@ func (s Set) ByURI(uri string) *Document {
 }
 
 // ByPath returns the open document of a file, however the path is spelt, or nil.
-func (s Set) ByPath(path string) *Document { return s.byFile[realPath(path)] }
+func (s Set) ByPath(path string) *Document { return s.byFile[RealPath(path)] }
 
 // Unsaved is a [textfile.Overlay].
 func (s Set) Unsaved(path string) (text string, ok bool) {
@@ -76,8 +76,8 @@ func (s Set) Read(path string) *Document {
 	return New(URIOf(path), 0, text)
 }
 
-// realPath follows links. A file that is not saved yet has only a folder to go by.
-func realPath(path string) string {
+// RealPath follows links. A file that is not saved yet has only a folder to go by.
+func RealPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
@@ -107,7 +107,7 @@ func PathOf(uri string) string {
 func URIOf(path string) string {
 	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
 		// An editor would drop the folder before "..", which is wrong if that is a link.
-		path = realPath(path)
+		path = RealPath(path)
 	}
 	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Clean(path)), "/")}
 	return u.String()

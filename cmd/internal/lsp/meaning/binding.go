@@ -58,15 +58,17 @@ func (r *Reader) valueOf(d *document.Document, b *source.Binding) *Thing {
 func (r *Reader) function(d *document.Document, f *source.Function) *Thing {
 	var params []*Thing
 	var labels []string
-	afterStar := false
 	for _, p := range f.Params {
 		param := &Thing{Name: p.Name.Text, Place: Place{d, p.Name.Word}, Required: !p.Optional, Variadic: p.Stars == "*"}
 		param.ByKeyword = p.Stars == ""
-		param.ByPosition = !afterStar && p.Stars != "**"
-		afterStar = afterStar || p.Stars != ""
+		param.OtherKeywords = p.Stars == "**"
+		param.ByPosition = !p.AfterStar && !param.OtherKeywords
 		label := p.Stars + p.Name.Text
 		if p.Optional && p.Stars == "" {
 			label += "=..."
+		}
+		if p.AfterStar && !slices.ContainsFunc(labels, func(l string) bool { return strings.HasPrefix(l, "*") }) {
+			labels = append(labels, "*")
 		}
 		params = append(params, param)
 		labels = append(labels, label)
@@ -96,7 +98,7 @@ func (r *Reader) passed(d *document.Document, param *source.Binding) *Thing {
 	}
 	for _, call := range r.callsOf(f) {
 		at := position
-		if r.of(call.with(call.Of)).named {
+		if r.of(call.with(call.Of)).named || param.AfterStar {
 			at = -1
 		}
 		if t := r.of(call.with(call.Given(param.Name.Text, at))); t != nil && t.Summary != "" {

@@ -119,6 +119,12 @@ func (r *Reader) keyOrString(e expr) *Thing {
 		}
 		return nil
 	}
+	if e.In != nil && e.In.In != nil && e.In.In.Kind == source.Index && e.In.Value == e.Expr {
+		// The key of site["url"] names the same field as the word of site.url.
+		if field := named(r.of(e.with(e.In.In.Of)).Fields(), e.Text); field != nil && field.Place.Document != nil {
+			return field
+		}
+	}
 	return &Thing{Summary: "string", behavior: behavior{fields: methodsOf(starlark.String(""))}}
 }
 

@@ -46,7 +46,9 @@ type Thing struct {
 	Deprecated bool
 
 	// The next fields describe a parameter. One may be given by position, by keyword or both ways.
-	Required, ByPosition, ByKeyword, Variadic bool
+	Required, ByPosition, ByKeyword bool
+	// Variadic is set for *args, and OtherKeywords for **kwargs.
+	Variadic, OtherKeywords bool
 	// Blank is an empty value of its type, as a script writes it.
 	Blank string
 

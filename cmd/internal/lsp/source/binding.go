@@ -19,6 +19,8 @@ type Binding struct {
 	Optional bool
 	// Stars is "*" or "**" for such a parameter.
 	Stars string
+	// AfterStar says that a parameter follows * or *args, so that only a keyword can give it.
+	AfterStar bool
 	// Module and Original are the strings of a load that name the file, and the name there.
 	Module, Original *Expr
 }

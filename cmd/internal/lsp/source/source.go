@@ -34,6 +34,9 @@ const (
 	Dict
 )
 
+// CanName reports whether the Text of such an expression can be the name of something.
+func (k Kind) CanName() bool { return k < Number }
+
 // An Expr is a name, a literal or one link of a chain.
 type Expr struct {
 	Kind Kind

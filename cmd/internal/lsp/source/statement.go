@@ -149,12 +149,9 @@ func (r *reader) part() *reader {
 	return &part
 }
 
-// assignment binds the names of "a = x" and "a, b = x". It reads nothing of any other statement.
+// assignment binds the names of "a = x", "a, b = x" and "a, (b, c) = x". It reads nothing of any other statement.
 func (r *reader) assignment(span Span) {
-	length := 0
-	for r.next+length < r.limit && (r.tokens[r.next+length].kind == word && length%2 == 0 || r.at(length, ",")) {
-		length++
-	}
+	length, nested := r.targets()
 	if length == 0 || !r.at(length, "=") {
 		return
 	}
@@ -170,11 +167,30 @@ func (r *reader) assignment(span Span) {
 	values := r.items(r.tokens[r.next-1].End)
 	for i, name := range names {
 		b := &Binding{Name: name, Statement: span, Scope: r.scope()}
-		if len(values) == len(names) {
+		if len(values) == len(names) && !nested {
 			b.Value = values[i].Value
 		}
 		r.bind(b)
 	}
+}
+
+// targets counts the tokens ahead that are names, commas and the brackets that group them.
+// A bracket that follows a name or another bracket is a call or an index, and ends the count.
+func (r *reader) targets() (length int, nested bool) {
+	wantsName := true
+	for i, t := range r.tokens[r.next:r.limit] {
+		switch {
+		case wantsName && t.kind == word, t.kind == closer:
+			wantsName = false
+		case wantsName && t.kind == opener:
+			nested = true
+		case t.text == ",":
+			wantsName = true
+		default:
+			return i, nested
+		}
+	}
+	return r.limit - r.next, nested
 }
 
 func (r *reader) def(span Span, indent int) {
@@ -189,15 +205,18 @@ func (r *reader) def(span Span, indent int) {
 	if !r.at(0, "(") || r.tokens[r.next].kind != opener {
 		return
 	}
+	afterStar := false
 	for _, item := range r.brackets(nil, nil).Items {
 		code := r.file.Text[item.Code.Start:item.Code.End]
 		stars := code[:len(code)-len(strings.TrimLeft(code, "*"))]
+		onlyKeyword := afterStar
+		afterStar = afterStar || stars == "*"
 		name := r.file.WordAt(item.Code.Start + len(stars))
 		if name == nil || name.In != item {
 			continue
 		}
 		name.Kind = Name // With a default, it was taken for a keyword.
-		param := &Binding{Name: name, Statement: name.Span, Scope: &f.Body, ParameterOf: f, Stars: stars}
+		param := &Binding{Name: name, Statement: name.Span, Scope: &f.Body, ParameterOf: f, Stars: stars, AfterStar: onlyKeyword}
 		param.Optional = item.Key != nil || stars != ""
 		if item.Key != nil {
 			param.Value = item.Value

@@ -35,6 +35,9 @@ type Problem struct {
 func (w *Workspace) Check(ctx context.Context, open document.Set, publish func(Report)) {
 	c := &check{workspace: w, open: open, outcomes: map[entry]outcome{}}
 	for _, d := range open.All() {
+		if ctx.Err() != nil {
+			return
+		}
 		report := c.report(ctx, d)
 		if ctx.Err() != nil {
 			return

@@ -28,6 +28,8 @@ type providers struct {
 	// running is held for reading by each goroutine that may have started a provider.
 	running  sync.RWMutex
 	catalogs sync.Map // libraries.Info to libraries.Catalog
+	// failures keeps a provider that gave no schemas from being started at every keystroke.
+	failures sync.Map // libraries.Info to error
 }
 
 func newProviders(ctx context.Context, builtin []libraries.Library) *providers {
@@ -87,8 +89,12 @@ func (r resolver) ask(source, constraint string) (schemasOnly, error) {
 	if known, ok := r.catalogs.Load(library.Info()); ok {
 		return schemasOnly{library.Info(), known.(libraries.Catalog)}, nil
 	}
+	if failure, ok := r.failures.Load(library.Info()); ok {
+		return schemasOnly{}, failure.(error)
+	}
 	catalog, err := library.Catalog(r.ctx)
 	if err != nil {
+		r.failures.Store(library.Info(), err)
 		return schemasOnly{}, err
 	}
 	r.catalogs.Store(library.Info(), catalog)

@@ -1,8 +1,10 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +24,7 @@ type View struct {
 	open      document.Set
 	current   *document.Document
 	dir       string
+	roots     []string
 	providers *providers
 
 	catalogs map[[2]string]libraries.Catalog
@@ -34,10 +37,10 @@ type load struct {
 	written string
 }
 
-// View returns the project of d, which is one of the open documents.
-func (w *Workspace) View(ctx context.Context, open document.Set, d *document.Document) *View {
+// View returns the project of d, which is one of the open documents. roots are the editor's folders.
+func (w *Workspace) View(ctx context.Context, open document.Set, d *document.Document, roots []string) *View {
 	return &View{
-		ctx: ctx, open: open, current: d, dir: projectOf(d.Path), providers: w.providers,
+		ctx: ctx, open: open, current: d, dir: projectOf(d.Path), roots: roots, providers: w.providers,
 		catalogs: map[[2]string]libraries.Catalog{}, files: map[string]*document.Document{}, loads: map[load]*document.Document{},
 	}
 }
@@ -87,15 +90,39 @@ func (v *View) Load(from *document.Document, written string) *document.Document 
 	return loaded
 }
 
+// Entries lists the scripts and folders in a folder that from names as a load would. A
+// folder's name ends with a slash. What is hidden is left out, and so is from itself.
+func (v *View) Entries(from *document.Document, written string) []string {
+	folder, err := loadpath.Resolver{Dir: v.dir}.Resolve(v.ctx, ospath.Relative(v.dir, from.Path), cmp.Or(written, "."))
+	if err != nil || from.Path == "" {
+		return nil
+	}
+	folder = ospath.From(v.dir, folder)
+	entries, _ := os.ReadDir(folder) // The folder's name may be half typed.
+	var names []string
+	for _, entry := range entries {
+		path := ospath.From(folder, entry.Name())
+		info, err := os.Stat(path)
+		switch {
+		case err != nil, strings.HasPrefix(entry.Name(), "."):
+		case info.IsDir():
+			names = append(names, entry.Name()+"/")
+		case filepath.Ext(path) == ".star" && v.open.ByPath(path) != from:
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
 func (v *View) read(path string) *document.Document {
 	if d := v.open.ByPath(path); d != nil {
 		return d
 	}
-	uri := document.URIOf(path)
-	d, asked := v.files[uri]
+	file := document.RealPath(path)
+	d, asked := v.files[file]
 	if !asked {
 		d = v.open.Read(path)
-		v.files[uri] = d
+		v.files[file] = d
 	}
 	return d
 }
@@ -106,23 +133,24 @@ func (v *View) Program() []*document.Document {
 	return v.withLoads(slices.Concat([]*document.Document{v.current, main}, v.open.All()))
 }
 
-// Scripts is [View.Program] with every script below the project's folder and below roots.
-func (v *View) Scripts(roots []string) []*document.Document {
+// Scripts is [View.Program] with every script below the project's folder and the editor's.
+func (v *View) Scripts() []*document.Document {
+	roots := append([]string{v.dir}, v.roots...)
 	found := v.Program()
 	visit := func(path string, entry fs.DirEntry, _ error) error {
 		switch {
 		case entry == nil || v.ctx.Err() != nil:
 			return fs.SkipAll
-		case entry.IsDir() && !slices.Contains(roots, path) && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+		case entry.IsDir() && !slices.Contains(roots, filepath.Clean(path)) && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case filepath.Ext(path) == ".star":
 			found = append(found, v.read(path))
 		}
 		return nil
 	}
-	roots = append([]string{v.dir}, roots...)
 	for _, root := range roots {
-		_ = filepath.WalkDir(root, visit) // A folder that cannot be read is left out.
+		// The separator makes the walk enter a root that is a link.
+		_ = filepath.WalkDir(root+string(filepath.Separator), visit) // A folder that cannot be read is left out.
 	}
 	return v.withLoads(found)
 }

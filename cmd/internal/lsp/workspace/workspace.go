@@ -39,6 +39,9 @@ func New(ctx context.Context, opts Options) *Workspace {
 	return &Workspace{opts: opts, providers: newProviders(ctx, opts.Libraries)}
 }
 
+// ForgetFailures has the providers that gave no schemas asked again.
+func (w *Workspace) ForgetFailures() { w.providers.failures.Clear() }
+
 // Close ends the providers that are still being asked for their schemas.
 func (w *Workspace) Close() { w.providers.close() }
 
