@@ -14,11 +14,11 @@ func TestExcusesAreDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, table, _ := strings.Cut(string(page), "| Subject | Terraform | Here |")
-	table, _, _ = strings.Cut(strings.ReplaceAll(table, "\r", ""), "\n\n")
+	_, section, _ := strings.Cut(string(page), "\n## Differences")
+	section, _, _ = strings.Cut(section, "\n## ")
 	for _, e := range excuses {
-		if !strings.Contains(table, "\n| "+e.name+" |") {
-			t.Errorf("the table of differences has no row %q", e.name)
+		if !strings.Contains(section, "\n| "+e.name+" |") {
+			t.Errorf("the tables of differences have no row %q", e.name)
 		}
 	}
 }
