@@ -6,7 +6,8 @@ import (
 	"sync"
 	"time"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/engine/engine/cmd/internal/lsp/assist"
 	"github.com/engine/engine/cmd/internal/lsp/document"
@@ -18,7 +19,7 @@ import (
 // it was cancelled, and must not end all diagnostics.
 const patience = 500 * time.Millisecond
 
-// A checker keeps the editor's diagnostics up to date. One goroutine calls restart.
+// A checker keeps the editor's diagnostics up to date. Calls of restart must not overlap.
 type checker struct {
 	workspace *workspace.Workspace
 	log       *log.Logger
@@ -36,7 +37,7 @@ type checker struct {
 
 // restart finds the problems of the open documents anew. If closed names a document, it
 // clears the problems of that.
-func (c *checker) restart(ctx context.Context, open document.Set, closed string) {
+func (c *checker) restart(ctx context.Context, open document.Set, closed uri.URI) {
 	if c.stop != nil {
 		c.stop()
 	}
@@ -63,15 +64,15 @@ func (c *checker) restart(ctx context.Context, open document.Set, closed string)
 
 func (c *checker) check(ctx context.Context, open document.Set) {
 	c.unlessCancelled(ctx, func() {
-		for uri := range c.closed.Range {
-			c.closed.Delete(uri)
-			c.publish(protocol.PublishDiagnosticsParams{URI: uri.(string), Diagnostics: []protocol.Diagnostic{}})
+		for closed := range c.closed.Range {
+			c.closed.Delete(closed)
+			c.publish(protocol.PublishDiagnosticsParams{URI: closed.(uri.URI), Diagnostics: []protocol.Diagnostic{}})
 		}
 	})
 	c.workspace.Check(ctx, open, func(r workspace.Report) {
 		list := assist.Diagnostics(r, open)
 		c.unlessCancelled(ctx, func() {
-			c.publish(protocol.PublishDiagnosticsParams{URI: r.Document.URI, Version: new(uint32(r.Document.Version)), Diagnostics: list})
+			c.publish(protocol.PublishDiagnosticsParams{URI: r.Document.URI, Version: protocol.NewOptional(r.Document.Version), Diagnostics: list})
 		})
 	})
 }

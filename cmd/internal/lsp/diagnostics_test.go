@@ -12,7 +12,7 @@ func (e *editor) describe(name string, list []diagnostic) string {
 	var lines []string
 	for _, d := range list {
 		_, marked, _ := split(e.texts[name], d.Range)
-		severity := []string{"", "error", "warning", "information", "hint"}[*d.Severity]
+		severity := []string{"", "error", "warning", "information", "hint"}[d.Severity]
 		lines = append(lines, fmt.Sprintf("%s %d <%s> %s", severity, d.Range.Start.Line+1, marked, strings.ReplaceAll(d.Message, "\n", " / ")))
 	}
 	return strings.Join(lines, "\n")

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/sourcegraph/jsonrpc2"
-	protocol "github.com/tliron/glsp/protocol_3_16"
 	"github.com/zclconf/go-cty/cty"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/engine/engine/cmd/internal/lsp"
 	"github.com/engine/engine/cmd/internal/lsp/document"
@@ -33,9 +33,9 @@ func TestMain(m *testing.M) {
 
 // An editor is a client of a server of its own. Files are named from its folder.
 type editor struct {
-	t    testing.TB
-	dir  string
-	conn *jsonrpc2.Conn
+	t   testing.TB
+	dir string
+	*client
 	// ended takes the result of Serve.
 	ended chan error
 
@@ -44,19 +44,22 @@ type editor struct {
 
 	mu        sync.Mutex
 	arrived   *sync.Cond
-	published map[string]published
+	published map[uri.URI]published
 }
 
 type published struct {
+	// URI is a string, so that decoding does not respell it.
 	URI         string
 	Version     int32
 	Diagnostics []diagnostic
 }
 
-// A diagnostic has its code as a string, which the library's type cannot read.
 type diagnostic struct {
-	protocol.Diagnostic
-	Code string `json:"code"`
+	Range              protocol.Range                          `json:"range"`
+	Severity           int                                     `json:"severity"`
+	Code               string                                  `json:"code"`
+	Message            string                                  `json:"message"`
+	RelatedInformation []protocol.DiagnosticRelatedInformation `json:"relatedInformation,omitempty"`
 }
 
 // isolate keeps the server from the user's providers, settings and registries.
@@ -71,7 +74,7 @@ func isolate(t testing.TB) {
 // start writes files, and begins a session in their folder.
 func start(t testing.TB, files map[string]string, libs ...libraries.Library) *editor {
 	isolate(t)
-	e := &editor{t: t, dir: t.TempDir(), ended: make(chan error, 1), texts: map[string]string{}, published: map[string]published{}}
+	e := &editor{t: t, dir: t.TempDir(), ended: make(chan error, 1), texts: map[string]string{}, published: map[uri.URI]published{}}
 	e.arrived = sync.NewCond(&e.mu)
 	for name, text := range files {
 		e.write(name, text)
@@ -84,9 +87,9 @@ func start(t testing.TB, files map[string]string, libs ...libraries.Library) *ed
 		e.ended <- lsp.Serve(context.Background(), theirs, theirs, lsp.Options{Options: workspace.Options{Libraries: libs}, Log: e})
 		close(e.ended)
 	}()
-	e.conn = jsonrpc2.NewConn(context.Background(), jsonrpc2.NewBufferedStream(ours, jsonrpc2.VSCodeObjectCodec{}), e)
+	e.client = newClient(ours, e.receive)
 	t.Cleanup(func() {
-		e.conn.Close()
+		ours.Close()
 		<-e.ended
 	})
 	e.call("initialize", map[string]any{"rootUri": document.URIOf(e.dir)}, nil)
@@ -101,14 +104,14 @@ func (e *editor) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (e *editor) Handle(_ context.Context, _ *jsonrpc2.Conn, m *jsonrpc2.Request) {
+func (e *editor) receive(params []byte) {
 	var p published
-	if err := json.Unmarshal(*m.Params, &p); err != nil {
+	if err := json.Unmarshal(params, &p); err != nil {
 		e.t.Error(err)
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.published[p.URI] = p
+	e.published[uri.URI(p.URI)] = p
 	e.arrived.Broadcast()
 }
 
@@ -125,16 +128,16 @@ func (e *editor) check(err error) {
 	}
 }
 
-func (e *editor) uri(name string) string { return document.URIOf(filepath.Join(e.dir, name)) }
+func (e *editor) uri(name string) uri.URI { return document.URIOf(filepath.Join(e.dir, name)) }
 
 func (e *editor) call(method string, params, result any) {
 	e.t.Helper()
-	e.check(e.conn.Call(e.t.Context(), method, params, result))
+	e.check(e.try(method, params, result))
 }
 
 func (e *editor) notify(method string, params any) {
 	e.t.Helper()
-	e.check(e.conn.Notify(e.t.Context(), method, params))
+	e.check(e.send(nil, method, params))
 }
 
 // edit opens or changes a file, without saving it. It returns the place of the ‸ in

@@ -20,7 +20,7 @@ import (
 	"io"
 	"log"
 
-	"github.com/sourcegraph/jsonrpc2"
+	"go.lsp.dev/jsonrpc2"
 
 	"github.com/engine/engine/cmd/internal/lsp/workspace"
 )
@@ -43,22 +43,15 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 	defer stop()
 	s := &session{
 		version: opts.Version, log: log.New(opts.Log, "", 0), workspace: workspace.New(ctx, opts.Options),
-		running: map[jsonrpc2.ID]context.CancelCauseFunc{},
+		end: stop, running: map[jsonrpc2.ID]context.CancelCauseFunc{},
 	}
 	defer s.workspace.Close()
-	stream := jsonrpc2.NewBufferedStream(pipes{in, out}, jsonrpc2.VSCodeObjectCodec{})
-	conn := jsonrpc2.NewConn(ctx, stream, s, jsonrpc2.SetLogger(s.log))
-	<-conn.DisconnectNotify()
+	s.conn = connect(in, out, s.log, stop)
+	s.conn.Go(ctx, s.handle)
+	// Closing the connection would wait for a read of in, which nothing can interrupt.
+	<-ctx.Done()
 	if !s.shutDown.Load() {
 		return ErrNoShutdown
 	}
 	return nil
 }
-
-// pipes joins two streams that are the caller's to close.
-type pipes struct {
-	io.Reader
-	io.Writer
-}
-
-func (pipes) Close() error { return nil }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/sourcegraph/jsonrpc2"
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/assist"
 	"github.com/engine/engine/cmd/internal/lsp/document"
@@ -14,15 +14,15 @@ import (
 
 func capabilities() protocol.ServerCapabilities {
 	return protocol.ServerCapabilities{
-		TextDocumentSync:           protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: true},
+		TextDocumentSync:           &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: protocol.Boolean(true)},
 		CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
 		SignatureHelpProvider:      &protocol.SignatureHelpOptions{TriggerCharacters: []string{"(", ","}, RetriggerCharacters: []string{"="}},
-		CodeActionProvider:         protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
-		HoverProvider:              true,
-		DefinitionProvider:         true,
-		ReferencesProvider:         true,
-		DocumentSymbolProvider:     true,
-		DocumentFormattingProvider: true,
+		CodeActionProvider:         &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+		HoverProvider:              protocol.Boolean(true),
+		DefinitionProvider:         protocol.Boolean(true),
+		ReferencesProvider:         protocol.Boolean(true),
+		DocumentSymbolProvider:     protocol.Boolean(true),
+		DocumentFormattingProvider: protocol.Boolean(true),
 	}
 }
 
@@ -33,25 +33,16 @@ type question struct {
 	roots     []string
 }
 
-// questionParams holds the parameters of every request that is served. Each has only some.
-type questionParams struct {
-	protocol.TextDocumentPositionParams
-	Context struct {
-		protocol.ReferenceContext
-		protocol.CodeActionContext
-	}
-}
-
 // answer hands a request to its feature.
 func (q question) answer(ctx context.Context, m *jsonrpc2.Request) (any, error) {
 	p, err := paramsOf[questionParams](m)
-	d := q.open.ByURI(p.TextDocument.URI)
+	d := q.open.ByURI(p.TextDocument.uri())
 	if d == nil {
 		// An empty document has no answers, which is all that can be said of one that is not open.
-		d = document.New(p.TextDocument.URI, 0, "")
+		d = document.New(p.TextDocument.uri(), 0, "")
 	}
 	r := assist.NewRequest(d, q.workspace.View(ctx, q.open, d, q.roots))
-	switch m.Method {
+	switch m.Method() {
 	case protocol.MethodTextDocumentCompletion:
 		return assist.Completion(r, p.Position), err
 	case protocol.MethodTextDocumentHover:
@@ -70,5 +61,5 @@ func (q question) answer(ctx context.Context, m *jsonrpc2.Request) (any, error) 
 		edits, failure := assist.Format(d)
 		return edits, cmp.Or(err, failure)
 	}
-	return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: m.Method + " is not served"}
+	return nil, jsonrpc2.NewError(jsonrpc2.MethodNotFound, m.Method()+" is not served")
 }

@@ -3,7 +3,6 @@ package lsp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -12,19 +11,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/sourcegraph/jsonrpc2"
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/lsp/workspace"
-)
-
-// The error codes that the protocol adds to those of JSON-RPC.
-const (
-	codeNotInitialized  = -32002
-	codeCancelled       = -32800
-	codeContentModified = -32801
-	codeFailed          = -32803
 )
 
 // A session is the conversation with one editor.
@@ -32,9 +24,12 @@ type session struct {
 	version   string
 	log       *log.Logger
 	workspace *workspace.Workspace
-	shutDown  atomic.Bool
+	conn      jsonrpc2.Conn
+	// end ends the session.
+	end      func()
+	shutDown atomic.Bool
 
-	// Only the goroutine that reads messages uses these.
+	// Only the message whose turn it is uses these.
 	initialized bool
 	roots       []string
 	open        document.Set
@@ -44,95 +39,90 @@ type session struct {
 	running map[jsonrpc2.ID]context.CancelCauseFunc
 }
 
-// Handle takes each message in turn. It must not wait for anything slow.
-func (s *session) Handle(ctx context.Context, conn *jsonrpc2.Conn, m *jsonrpc2.Request) {
-	reply := func(result any, err error) { s.reply(ctx, conn, m.ID, result, err) }
+// handle takes each message in turn. The next one waits until it returns, or passes the turn on.
+func (s *session) handle(turn context.Context, m *jsonrpc2.Request) (any, error) {
+	// The message's own context ends with the message, and a check must outlast that.
+	ctx := jsonrpc2.DetachContext(turn)
 	switch {
-	case m.Method == protocol.MethodExit:
-		_ = conn.Close() // It fails only if it is closed already.
-	case m.Notif && (!s.initialized || s.shutDown.Load()):
-	case m.Notif:
+	case m.Method() == protocol.MethodExit:
+		s.end()
+	case !m.IsCall() && (!s.initialized || s.shutDown.Load()):
+	case !m.IsCall():
+		// An error that was returned for a notification would end the connection.
 		if err := safely(func() error { return s.notice(ctx, m) }); err != nil {
-			s.log.Printf("%s: %v", m.Method, err)
+			s.log.Printf("%s: %v", m.Method(), err)
 		}
 	case s.shutDown.Load():
-		reply(nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server has shut down"})
-	case m.Method == protocol.MethodInitialize && s.initialized:
-		reply(nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server is initialized already"})
-	case m.Method == protocol.MethodInitialize:
-		s.checker = &checker{workspace: s.workspace, log: s.log, publish: func(params protocol.PublishDiagnosticsParams) {
-			s.sent(conn.Notify(ctx, protocol.ServerTextDocumentPublishDiagnostics, params))
-		}}
-		reply(s.initialize(m))
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
+	case m.Method() == protocol.MethodInitialize && s.initialized:
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is initialized already")
+	case m.Method() == protocol.MethodInitialize:
+		return s.initialize(ctx, m)
 	case !s.initialized:
-		reply(nil, &jsonrpc2.Error{Code: codeNotInitialized, Message: "the first request must be initialize"})
-	case m.Method == protocol.MethodShutdown:
+		return nil, jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "the first request must be initialize")
+	case m.Method() == protocol.MethodShutdown:
 		s.shutDown.Store(true)
-		reply(nil, nil)
 	default:
-		s.begin(ctx, m, reply)
+		return s.answer(ctx, m, func() { jsonrpc2.Async(turn) })
 	}
+	return nil, nil
 }
 
-func (s *session) reply(ctx context.Context, conn *jsonrpc2.Conn, id jsonrpc2.ID, result any, err error) {
-	if err == nil {
-		s.sent(conn.Reply(ctx, id, result))
-		return
-	}
-	failure, ok := errors.AsType[*jsonrpc2.Error](err)
-	if !ok {
-		failure = &jsonrpc2.Error{Code: codeFailed, Message: err.Error()}
-	}
-	s.sent(conn.ReplyWithError(ctx, id, failure))
-}
-
-// sent logs a message that could not be sent, unless the editor has gone.
-func (s *session) sent(err error) {
-	if err != nil && !errors.Is(err, jsonrpc2.ErrClosed) {
-		s.log.Printf("cannot write to the editor: %v", err)
-	}
-}
-
-func (s *session) initialize(m *jsonrpc2.Request) (*protocol.InitializeResult, error) {
-	// The rest is left unread, so that no capability of a later protocol can get in the way.
-	params, err := paramsOf[struct {
-		RootURI          string                     `json:"rootUri"`
-		WorkspaceFolders []protocol.WorkspaceFolder `json:"workspaceFolders"`
-	}](m)
+func (s *session) initialize(ctx context.Context, m *jsonrpc2.Request) (*protocol.InitializeResult, error) {
+	params, err := paramsOf[initializeParams](m)
 	if err != nil {
 		return nil, err
 	}
-	for _, folder := range append(params.WorkspaceFolders, protocol.WorkspaceFolder{URI: params.RootURI}) {
-		if path := document.PathOf(folder.URI); path != "" && !slices.Contains(s.roots, path) {
-			s.roots = append(s.roots, path)
-		}
+	for _, folder := range params.WorkspaceFolders {
+		s.addRoot(uri.URI(folder.URI))
 	}
+	s.addRoot(uri.URI(params.RootURI))
+	s.checker = &checker{workspace: s.workspace, log: s.log, publish: func(params protocol.PublishDiagnosticsParams) {
+		if err := s.conn.Notify(ctx, protocol.MethodTextDocumentPublishDiagnostics, &params); err != nil && ctx.Err() == nil {
+			s.log.Printf("cannot publish diagnostics: %v", err)
+		}
+	}}
 	s.initialized = true
 	return &protocol.InitializeResult{
 		Capabilities: capabilities(),
-		ServerInfo:   &protocol.InitializeResultServerInfo{Name: "engine", Version: &s.version},
+		ServerInfo:   protocol.ServerInfo{Name: "engine", Version: protocol.NewOptional(s.version)},
 	}, nil
 }
 
-// begin answers a request on the side.
-func (s *session) begin(ctx context.Context, m *jsonrpc2.Request, reply func(any, error)) {
+func (s *session) addRoot(folder uri.URI) {
+	if path := document.PathOf(folder); path != "" && !slices.Contains(s.roots, path) {
+		s.roots = append(s.roots, path)
+	}
+}
+
+// answer works on a request while later messages are read. It passes the turn on only once
+// it has the open documents, and can be cancelled.
+func (s *session) answer(ctx context.Context, m *jsonrpc2.Request, passTurn func()) (any, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	s.mu.Lock()
-	s.running[m.ID] = cancel
+	s.running[m.ID()] = cancel
 	s.mu.Unlock()
 	q := question{workspace: s.workspace, open: s.open, roots: s.roots}
-	go func() {
-		defer cancel(nil)
-		var result any
-		err := safely(func() (err error) {
-			result, err = q.answer(ctx, m)
-			return err
-		})
-		s.mu.Lock()
-		delete(s.running, m.ID)
-		s.mu.Unlock()
-		reply(result, cmp.Or(context.Cause(ctx), err))
-	}()
+	passTurn()
+
+	var result any
+	err := safely(func() (err error) {
+		result, err = q.answer(ctx, m)
+		return err
+	})
+	s.mu.Lock()
+	delete(s.running, m.ID())
+	s.mu.Unlock()
+	return result, withCode(cmp.Or(context.Cause(ctx), err))
+}
+
+// withCode makes a failed request of an error that has no code of its own.
+func withCode(err error) error {
+	if _, coded := errors.AsType[*jsonrpc2.Error](err); coded || err == nil {
+		return err
+	}
+	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), err.Error())
 }
 
 // cancel ends the running requests that picked is true of.
@@ -148,30 +138,30 @@ func (s *session) cancel(picked func(jsonrpc2.ID) bool, why *jsonrpc2.Error) {
 
 // notice acts on a notification.
 func (s *session) notice(ctx context.Context, m *jsonrpc2.Request) error {
-	switch m.Method {
+	switch m.Method() {
 	case protocol.MethodCancelRequest:
-		params, err := paramsOf[struct{ ID jsonrpc2.ID }](m)
+		params, err := paramsOf[protocol.CancelParams](m)
 		if err == nil {
-			s.cancel(func(id jsonrpc2.ID) bool { return id == params.ID }, &jsonrpc2.Error{Code: codeCancelled, Message: "cancelled"})
+			s.cancel(func(id jsonrpc2.ID) bool { return id == requestID(params) }, jsonrpc2.NewError(protocol.CodeRequestCancelled, "cancelled"))
 		}
 		return err
 	case protocol.MethodTextDocumentDidOpen:
-		params, err := paramsOf[protocol.DidOpenTextDocumentParams](m)
+		params, err := paramsOf[editParams](m)
 		if err != nil {
 			return err
 		}
-		s.open = s.open.With(document.New(params.TextDocument.URI, params.TextDocument.Version, params.TextDocument.Text))
+		s.open = s.open.With(document.New(params.TextDocument.uri(), params.TextDocument.Version, params.TextDocument.Text))
 	case protocol.MethodTextDocumentDidChange:
 		if err := s.change(m); err != nil {
 			return err
 		}
 	case protocol.MethodTextDocumentDidClose:
-		params, err := paramsOf[protocol.DidCloseTextDocumentParams](m)
+		params, err := paramsOf[editParams](m)
 		if err != nil {
 			return err
 		}
-		s.open = s.open.Without(params.TextDocument.URI)
-		s.checker.restart(ctx, s.open, params.TextDocument.URI)
+		s.open = s.open.Without(params.TextDocument.uri())
+		s.checker.restart(ctx, s.open, params.TextDocument.uri())
 		return nil
 	case protocol.MethodTextDocumentDidSave, protocol.MethodWorkspaceDidChangeWatchedFiles:
 		s.workspace.ForgetFailures()
@@ -183,11 +173,7 @@ func (s *session) notice(ctx context.Context, m *jsonrpc2.Request) error {
 }
 
 func (s *session) change(m *jsonrpc2.Request) error {
-	// The library's type would decode the text three times over, at every keystroke.
-	params, err := paramsOf[struct {
-		TextDocument   protocol.VersionedTextDocumentIdentifier
-		ContentChanges []protocol.TextDocumentContentChangeEvent
-	}](m)
+	params, err := paramsOf[editParams](m)
 	if err != nil {
 		return err
 	}
@@ -195,21 +181,10 @@ func (s *session) change(m *jsonrpc2.Request) error {
 		if change.Range != nil {
 			return errors.New("the editor sent a part of a document, and the server asked for the whole")
 		}
-		s.open = s.open.With(document.New(params.TextDocument.URI, params.TextDocument.Version, change.Text))
+		s.open = s.open.With(document.New(params.TextDocument.uri(), params.TextDocument.Version, change.Text))
 	}
-	s.cancel(func(jsonrpc2.ID) bool { return true }, &jsonrpc2.Error{Code: codeContentModified, Message: "a document has changed"})
+	s.cancel(func(jsonrpc2.ID) bool { return true }, jsonrpc2.NewError(protocol.CodeContentModified, "a document has changed"))
 	return nil
-}
-
-func paramsOf[T any](m *jsonrpc2.Request) (T, error) {
-	var params T
-	if m.Params == nil {
-		return params, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: m.Method + " needs parameters"}
-	}
-	if err := json.Unmarshal(*m.Params, &params); err != nil {
-		return params, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: err.Error()}
-	}
-	return params, nil
 }
 
 // safely turns a panic into an error, so that one fault does not end the session.

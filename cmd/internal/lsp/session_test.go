@@ -3,6 +3,8 @@ package lsp_test
 import (
 	"archive/zip"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -14,15 +16,15 @@ import (
 	"testing/fstest"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/sourcegraph/jsonrpc2"
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp"
 	"github.com/engine/engine/cmd/internal/modsource"
 	"github.com/engine/engine/testbed/testprovider"
 )
 
-func wantCode(t *testing.T, err error, code int64) {
+func wantCode(t *testing.T, err error, code jsonrpc2.Code) {
 	t.Helper()
 	if failure, ok := errors.AsType[*jsonrpc2.Error](err); !ok || failure.Code != code {
 		t.Errorf("got %v, want the code %d", err, code)
@@ -31,14 +33,14 @@ func wantCode(t *testing.T, err error, code int64) {
 
 func TestBadRequestsLeaveTheSessionWhole(t *testing.T) {
 	e := start(t, nil)
-	wantCode(t, e.conn.Call(t.Context(), "textDocument/unheardOf", e.params("a.star", protocol.Position{}), nil), jsonrpc2.CodeMethodNotFound)
-	wantCode(t, e.conn.Call(t.Context(), "textDocument/hover", nil, nil), jsonrpc2.CodeInvalidParams)
-	wantCode(t, e.conn.Call(t.Context(), "textDocument/hover", []int{1}, nil), jsonrpc2.CodeInvalidParams)
-	wantCode(t, e.conn.Call(t.Context(), "initialize", struct{}{}, nil), jsonrpc2.CodeInvalidRequest)
+	wantCode(t, e.try("textDocument/unheardOf", e.params("a.star", protocol.Position{}), nil), jsonrpc2.MethodNotFound)
+	wantCode(t, e.try("textDocument/hover", nil, nil), jsonrpc2.InvalidParams)
+	wantCode(t, e.try("textDocument/hover", []int{1}, nil), jsonrpc2.InvalidParams)
+	wantCode(t, e.try("initialize", struct{}{}, nil), jsonrpc2.InvalidRequest)
 	e.call("textDocument/hover", e.params("never-opened.star", protocol.Position{Line: 9, Character: 9}), nil)
 	e.expect("main.star", strings.Repeat("[", 20_000), `error 1 .*nesting limit.*`)
 	e.call("shutdown", nil, nil)
-	wantCode(t, e.conn.Call(t.Context(), "textDocument/hover", nil, nil), jsonrpc2.CodeInvalidRequest)
+	wantCode(t, e.try("textDocument/hover", nil, nil), jsonrpc2.InvalidRequest)
 	e.notify("exit", nil)
 	e.check(<-e.ended)
 }
@@ -51,24 +53,65 @@ func TestAnExitWithoutShutdownFails(t *testing.T) {
 	}
 }
 
+func TestABadFrameEndsTheSession(t *testing.T) {
+	frame := func(body string) string { return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(body), body) }
+	for _, bad := range []string{"Content-Length: many\r\n\r\n", "Other: 1\r\n\r\n", frame("{no JSON}"), frame("[]")} {
+		var out, log strings.Builder
+		// The input stays open, as an editor's does.
+		rest, open := io.Pipe()
+		in := io.MultiReader(strings.NewReader(frame(`{"jsonrpc":"2.0","id":1,"method":"shutdown"}`)+bad), rest)
+		err := lsp.Serve(t.Context(), in, &out, lsp.Options{Log: &log})
+		open.Close()
+		if !errors.Is(err, lsp.ErrNoShutdown) || !strings.Contains(log.String(), "cannot read the editor's message") {
+			t.Errorf("%q: got %v, and the log %q", bad, err, &log)
+		}
+		if want := frame(`{"jsonrpc":"2.0","id":1,"error":{"code":-32002,"message":"the first request must be initialize"}}`); out.String() != want {
+			t.Errorf("%q: got the answers %q", bad, &out)
+		}
+	}
+}
+
+func TestAnEditorThatLeavesEndsTheRunningRequests(t *testing.T) {
+	e := start(t, nil, cloud{ready: make(chan struct{})})
+	e.begin(100, "textDocument/completion", e.params("main.star", e.edit("main.star", withCloud+"cloud.resource.‸")))
+	e.check(e.stream.Close())
+	if err := <-e.ended; !errors.Is(err, lsp.ErrNoShutdown) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnswersSpellAURIAsTheEditorDoes(t *testing.T) {
+	e := start(t, nil)
+	const name = "a@b+c/main.star"
+	e.expect(name, "nothing", `error 1 <nothing> .*`)
+	var found struct{ URI string }
+	e.ask("definition", name, "x = 1\nx‸", &found)
+	if !strings.HasSuffix(found.URI, "/"+name) {
+		t.Errorf("got %s", found.URI)
+	}
+}
+
+func TestTextThatIsNotUTF8GetsThrough(t *testing.T) {
+	start(t, nil).expect("main.star", `fail("<" + "é"[:1] + ">")`, `error 1 <fail> .*<.+>`)
+}
+
 // The provider gives no schemas until the end, so nothing that waits for it can end in
 // any other way than by being cancelled.
 func TestANewerEditCancelsOlderWork(t *testing.T) {
 	slow := cloud{ready: make(chan struct{})}
 	e := start(t, nil, slow)
-	waitingRequest := func(id uint64) jsonrpc2.Waiter {
-		params := e.params("main.star", e.edit("main.star", withCloud+"cloud.resource.server‸"))
-		waiter, err := e.conn.DispatchCall(t.Context(), "textDocument/completion", params, jsonrpc2.PickID(jsonrpc2.ID{Num: id}))
-		e.check(err)
-		return waiter
+	waitingRequest := func(id any) func(result any) error {
+		return e.begin(id, "textDocument/completion", e.params("main.star", e.edit("main.star", withCloud+"cloud.resource.server‸")))
 	}
-	waiter := waitingRequest(100)
-	e.notify("$/cancelRequest", map[string]any{"id": 100})
-	wantCode(t, waiter.Wait(t.Context(), nil), -32800)
+	for _, id := range []any{100, "text"} {
+		wait := waitingRequest(id)
+		e.notify("$/cancelRequest", map[string]any{"id": id})
+		wantCode(t, wait(nil), -32800)
+	}
 
-	waiter = waitingRequest(101)
+	wait := waitingRequest(101)
 	e.expect("main.star", "nothing", `error 1 <nothing> .*`)
-	wantCode(t, waiter.Wait(t.Context(), nil), -32801)
+	wantCode(t, wait(nil), -32801)
 
 	e.edit("main.star", "for i in range(1 << 30):\n    for j in range(1 << 30):\n        pass\n")
 	e.expect("main.star", "", ``)

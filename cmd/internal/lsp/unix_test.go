@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 	"golang.org/x/sys/unix"
 
 	"github.com/engine/engine/cmd/internal/lsp"

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"strings"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/lsp/meaning"
@@ -48,8 +48,8 @@ func argument(brackets *source.Expr, name string) *source.Item {
 }
 
 // plain keeps a description from being read as Markdown, in which an editor might fetch an image.
-func plain(paragraphs ...string) protocol.MarkupContent {
-	return protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.TrimSpace(strings.Join(paragraphs, "\n\n"))}
+func plain(paragraphs ...string) *protocol.MarkupContent {
+	return &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.TrimSpace(strings.Join(paragraphs, "\n\n"))}
 }
 
 // label returns a parameter as a list shows it: "cidr: string, required".

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/assist"
 	"github.com/engine/engine/cmd/internal/lsp/document"
@@ -54,7 +54,7 @@ func TestDamagedTextGetsAnswersWithinIt(t *testing.T) {
 				}
 			}
 			at := d.Position(min(len(string(characters[:i])), len(text)))
-			assist.Fixes(r, []protocol.Diagnostic{{Range: protocol.Range{Start: at, End: at}, Message: `a k b: this argument is required. Did you mean "x"?`}})
+			assist.Fixes(r, []protocol.Diagnostic{{Range: protocol.Range{Start: at, End: at}, Message: protocol.String(`a k b: this argument is required. Did you mean "x"?`)}})
 			assist.Completion(r, at)
 		}
 	}

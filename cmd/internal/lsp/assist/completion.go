@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/meaning"
 	"github.com/engine/engine/cmd/internal/lsp/source"
@@ -116,7 +116,7 @@ func (c *completions) paths(literal *source.Expr, offset int) {
 			kind = protocol.CompletionItemKindFolder
 		}
 		if !strings.ContainsAny(name, "\"'\\\n") {
-			c.items = append(c.items, protocol.CompletionItem{Label: name, Kind: &kind, TextEdit: c.doc.Edit(part, name)})
+			c.items = append(c.items, protocol.CompletionItem{Label: name, Kind: kind, TextEdit: new(c.doc.Edit(part, name))})
 		}
 	}
 }
@@ -124,15 +124,15 @@ func (c *completions) paths(literal *source.Expr, offset int) {
 // add appends things. An item says no more than it must, since there may be thousands.
 func (c *completions) add(things []*meaning.Thing, written func(name string) string) {
 	for _, t := range things {
-		item := protocol.CompletionItem{Label: t.Name, Kind: new(completionKind(t.Kind))}
+		item := protocol.CompletionItem{Label: t.Name, Kind: completionKind(t.Kind)}
 		if text := written(t.Name); text != t.Name {
-			item.InsertText = &text
+			item.InsertText.Set(text)
 		}
 		if t.Summary != "" {
-			item.Detail = &t.Summary
+			item.Detail.Set(t.Summary)
 		}
 		if t.Doc != "" {
-			item.Documentation = t.Doc
+			item.Documentation = protocol.String(t.Doc)
 		}
 		if t.Deprecated {
 			item.Tags = []protocol.CompletionItemTag{protocol.CompletionItemTagDeprecated}
@@ -145,7 +145,7 @@ func (c *completions) add(things []*meaning.Thing, written func(name string) str
 func inOrder(items []protocol.CompletionItem) []protocol.CompletionItem {
 	if !slices.IsSortedFunc(items, func(a, b protocol.CompletionItem) int { return strings.Compare(a.Label, b.Label) }) {
 		for i := range items {
-			items[i].SortText = new(fmt.Sprintf("%05d", i))
+			items[i].SortText.Set(fmt.Sprintf("%05d", i))
 		}
 	}
 	return items

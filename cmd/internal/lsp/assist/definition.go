@@ -1,7 +1,7 @@
 package assist
 
 import (
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/source"
 )

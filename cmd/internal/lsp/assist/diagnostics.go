@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/cmdline"
 	"github.com/engine/engine/cmd/internal/lsp/document"
@@ -30,10 +30,10 @@ func Diagnostics(report workspace.Report, open document.Set) []protocol.Diagnost
 		d := cmdline.Scope{}.Explain(diagnostics.From(problem.Diagnostic)[0])
 		shown := protocol.Diagnostic{
 			Range:    report.Document.Range(spanAt(report.Document, problem.At)),
-			Severity: new(severity(d)),
-			Code:     &protocol.IntegerOrString{Value: d.Code},
-			Source:   new("engine"),
-			Message:  message(d, problem.At != d.Pos),
+			Severity: severity(d),
+			Code:     protocol.String(d.Code),
+			Source:   protocol.NewOptional("engine"),
+			Message:  protocol.String(message(d, problem.At != d.Pos)),
 		}
 		notes := d.Related
 		if problem.At != d.Pos {
@@ -70,6 +70,12 @@ func message(d *diag.Diagnostic, elsewhere bool) string {
 		first = slices.Insert(first, 0, d.Pos.String())
 	}
 	return joined("\n", joined(": ", first...), d.Detail, d.Hint)
+}
+
+// messageOf returns the text of a diagnostic that the editor shows. One in Markdown is another server's, and has none.
+func messageOf(d protocol.Diagnostic) string {
+	text, _ := d.Message.(protocol.String)
+	return string(text)
 }
 
 // isElsewhere reports whether a message begins with the place of a mistake that is not where it is shown.

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/engine/engine/cmd/internal/lsp/source"
 	"github.com/engine/engine/internal/diag"
@@ -16,11 +17,12 @@ import (
 func Fixes(r Request, shown []protocol.Diagnostic) []protocol.CodeAction {
 	actions := []protocol.CodeAction{}
 	for _, d := range shown {
-		if isElsewhere(d.Message) {
+		message := messageOf(d)
+		if isElsewhere(message) {
 			continue
 		}
 		span := source.Span{Start: r.doc.Offset(d.Range.Start), End: r.doc.Offset(d.Range.End)}
-		for _, f := range []*fix{r.respell(d.Message, span), r.writeConstant(d.Message, span), r.addRequired(reportedMissing(shown, d.Range), span)} {
+		for _, f := range []*fix{r.respell(message, span), r.writeConstant(message, span), r.addRequired(reportedMissing(shown, d.Range), span)} {
 			if f == nil {
 				continue
 			}
@@ -28,7 +30,7 @@ func Fixes(r Request, shown []protocol.Diagnostic) []protocol.CodeAction {
 			if !slices.ContainsFunc(actions, func(a protocol.CodeAction) bool { return a.Edit.Changes[r.doc.URI][0] == edit }) {
 				actions = append(actions, protocol.CodeAction{
 					Title: f.title, Kind: new(protocol.CodeActionKindQuickFix), IsPreferred: new(true),
-					Edit: &protocol.WorkspaceEdit{Changes: map[string][]protocol.TextEdit{r.doc.URI: {edit}}},
+					Edit: &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{r.doc.URI: {edit}}},
 				})
 			}
 		}

@@ -3,7 +3,7 @@ package assist
 import (
 	"strings"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/meaning"
 	"github.com/engine/engine/cmd/internal/lsp/source"

@@ -3,7 +3,7 @@ package assist
 import (
 	"slices"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/lsp/meaning"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/meaning"
 	"github.com/engine/engine/cmd/internal/lsp/source"
@@ -19,7 +19,7 @@ func reportedMissing(shown []protocol.Diagnostic, at protocol.Range) []string {
 	asks := regexp.MustCompile(`(\w+): this (?:argument|block|member) is required|missing \d+ arguments? \((.*)\)`)
 	var names []string
 	for _, d := range shown {
-		if found := asks.FindStringSubmatch(d.Message); found != nil && d.Range == at && !isElsewhere(d.Message) {
+		if found := asks.FindStringSubmatch(messageOf(d)); found != nil && d.Range == at && !isElsewhere(messageOf(d)) {
 			names = append(names, strings.Split(found[1]+found[2], ", ")...)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unicode/utf16"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/meaning"
 	"github.com/engine/engine/cmd/internal/lsp/source"
@@ -25,7 +25,7 @@ func Signature(r Request, at protocol.Position) *protocol.SignatureHelp {
 			return signatureOf(callee, item)
 		case callee != nil && callee.Kind == meaning.Function:
 			// The parameters of the call around it would mislead.
-			return &protocol.SignatureHelp{Signatures: []protocol.SignatureInformation{{Label: callee.Summary, Documentation: callee.Doc}}}
+			return &protocol.SignatureHelp{Signatures: []protocol.SignatureInformation{{Label: callee.Summary, Documentation: protocol.String(callee.Doc)}}}
 		}
 	}
 	return nil
@@ -40,7 +40,7 @@ func signatureOf(callee *meaning.Thing, item *source.Item) *protocol.SignatureHe
 		})
 		end = ", ...)"
 	}
-	signature := protocol.SignatureInformation{Label: callee.Name + "(", Documentation: callee.Doc}
+	signature := protocol.SignatureInformation{Label: callee.Name + "(", Documentation: protocol.String(callee.Doc)}
 	for i, p := range params {
 		if i > 0 {
 			signature.Label += ", "
@@ -48,11 +48,11 @@ func signatureOf(callee *meaning.Thing, item *source.Item) *protocol.SignatureHe
 		start := units(signature.Label)
 		signature.Label += parameterLabel(p)
 		signature.Parameters = append(signature.Parameters, protocol.ParameterInformation{
-			Label: [2]protocol.UInteger{start, units(signature.Label)}, Documentation: plain(p.Summary, p.Doc),
+			Label: protocol.ParameterInformationLabelTuple{start, units(signature.Label)}, Documentation: plain(p.Summary, p.Doc),
 		})
 	}
 	signature.Label += end
-	return &protocol.SignatureHelp{Signatures: []protocol.SignatureInformation{signature}, ActiveParameter: new(active(params, item))}
+	return &protocol.SignatureHelp{Signatures: []protocol.SignatureInformation{signature}, ActiveParameter: protocol.NewNullable(active(params, item))}
 }
 
 func parameterLabel(p *meaning.Thing) string {
@@ -68,7 +68,7 @@ func parameterLabel(p *meaning.Thing) string {
 }
 
 // active returns the index of the parameter that an item gives, or len(params) for none.
-func active(params []*meaning.Thing, item *source.Item) protocol.UInteger {
+func active(params []*meaning.Thing, item *source.Item) uint32 {
 	position := slices.Index(item.In.Items, item)
 	afterKeyword := slices.ContainsFunc(item.In.Items[:position+1], func(other *source.Item) bool { return other.Key != nil })
 	for i, p := range params {
@@ -76,10 +76,10 @@ func active(params []*meaning.Thing, item *source.Item) protocol.UInteger {
 		byPosition := !afterKeyword && p.ByPosition && (i == position || p.Variadic && i < position)
 		// What takes the other keywords comes last.
 		if byKeyword || byPosition || item.Key != nil && p.OtherKeywords {
-			return protocol.UInteger(i)
+			return uint32(i)
 		}
 	}
-	return protocol.UInteger(len(params))
+	return uint32(len(params))
 }
 
-func units(text string) protocol.UInteger { return protocol.UInteger(len(utf16.Encode([]rune(text)))) }
+func units(text string) uint32 { return uint32(len(utf16.Encode([]rune(text)))) }

@@ -3,7 +3,7 @@ package assist
 import (
 	"slices"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
 
 	"github.com/engine/engine/cmd/internal/lsp/document"
 	"github.com/engine/engine/cmd/internal/lsp/source"
@@ -86,10 +86,11 @@ func nest(d *document.Document, symbols []symbol) []protocol.DocumentSymbol {
 		for s.kind == protocol.SymbolKindFunction && end < len(symbols) && symbols[end].whole.Start < s.whole.End {
 			end++
 		}
-		nested = append(nested, protocol.DocumentSymbol{
-			Name: s.name, Detail: &s.detail, Kind: s.kind,
-			Range: d.Range(s.whole), SelectionRange: d.Range(s.word), Children: nest(d, symbols[1:end]),
-		})
+		shown := protocol.DocumentSymbol{Name: s.name, Detail: &s.detail, Kind: s.kind, Range: d.Range(s.whole), SelectionRange: d.Range(s.word)}
+		if end > 1 {
+			shown.Children = nest(d, symbols[1:end])
+		}
+		nested = append(nested, shown)
 		symbols = symbols[end:]
 	}
 	return nested

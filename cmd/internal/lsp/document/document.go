@@ -9,7 +9,8 @@ import (
 	"sync"
 	"unicode/utf16"
 
-	protocol "github.com/tliron/glsp/protocol_3_16"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/engine/engine/cmd/internal/lookup"
 	"github.com/engine/engine/cmd/internal/lsp/source"
@@ -21,7 +22,7 @@ const byteOrderMark = "\ufeff"
 
 // A Document is one version of a file. It never changes.
 type Document struct {
-	URI string
+	URI uri.URI
 	// Path is empty for a document that is no file, such as one that was never saved.
 	Path    string
 	Version int32
@@ -36,8 +37,8 @@ type Document struct {
 }
 
 // New returns a document with the text that the editor sent.
-func New(uri string, version int32, text string) *Document {
-	d := &Document{URI: uri, Path: PathOf(uri), Version: version, lineEnding: "\n", lineStarts: []int{0}}
+func New(name uri.URI, version int32, text string) *Document {
+	d := &Document{URI: name, Path: PathOf(name), Version: version, lineEnding: "\n", lineStarts: []int{0}}
 	d.marked = strings.HasPrefix(text, byteOrderMark)
 	if strings.Contains(text, "\r\n") {
 		d.lineEnding = "\r\n"

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.lsp.dev/uri"
+
 	"github.com/engine/engine/internal/textfile"
 )
 
@@ -31,11 +33,11 @@ func (s Set) With(d *Document) Set {
 }
 
 // Without returns the set that lacks a document.
-func (s Set) Without(uri string) Set {
+func (s Set) Without(name uri.URI) Set {
 	rest := Set{byFile: map[string]*Document{}}
-	rest.open = slices.DeleteFunc(slices.Clone(s.open), func(d *Document) bool { return d.URI == uri })
+	rest.open = slices.DeleteFunc(slices.Clone(s.open), func(d *Document) bool { return d.URI == name })
 	maps.Copy(rest.byFile, s.byFile)
-	maps.DeleteFunc(rest.byFile, func(_ string, d *Document) bool { return d.URI == uri })
+	maps.DeleteFunc(rest.byFile, func(_ string, d *Document) bool { return d.URI == name })
 	return rest
 }
 
@@ -43,8 +45,8 @@ func (s Set) Without(uri string) Set {
 func (s Set) All() []*Document { return s.open }
 
 // ByURI returns an open document, or nil.
-func (s Set) ByURI(uri string) *Document {
-	if i := slices.IndexFunc(s.open, func(d *Document) bool { return d.URI == uri }); i >= 0 {
+func (s Set) ByURI(name uri.URI) *Document {
+	if i := slices.IndexFunc(s.open, func(d *Document) bool { return d.URI == name }); i >= 0 {
 		return s.open[i]
 	}
 	return nil
@@ -88,9 +90,10 @@ func RealPath(path string) string {
 	return filepath.Join(folder, name)
 }
 
-// PathOf returns the path of a file: URI, or "" for any other.
-func PathOf(uri string) string {
-	u, err := url.Parse(uri)
+// PathOf returns the path of a file: URI, or "" for any other. [uri.URI.FsPath] would miss
+// a file whose name is not UTF-8, and take localhost for another machine.
+func PathOf(name uri.URI) string {
+	u, err := url.Parse(string(name))
 	if err != nil || u.Scheme != "file" {
 		return ""
 	}
@@ -104,11 +107,11 @@ func PathOf(uri string) string {
 }
 
 // URIOf is the inverse of [PathOf].
-func URIOf(path string) string {
+func URIOf(path string) uri.URI {
 	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
 		// An editor would drop the folder before "..", which is wrong if that is a link.
 		path = RealPath(path)
 	}
 	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Clean(path)), "/")}
-	return u.String()
+	return uri.URI(u.String())
 }
