@@ -268,6 +268,65 @@ func TestReferences(t *testing.T) {
 	}
 }
 
+// Each X is the same variable as the first, and no x is.
+func TestReferencesFollowScopes(t *testing.T) {
+	e := start(t, nil)
+	for _, use := range []string{
+		"[x for x in X]",
+		"[x for x in a + f(X) + X if x]",
+		"{x: x for x in X for y in x}",
+		"[y for y in X for x in x]",
+		"[[x for x in x] for x in [x for x in X]]",
+		"f(lambda x=X: x, X)",
+		"f(lambda x, y=1 + X: x)",
+		"f(lambda y=1 + X: X)",
+		"f(lambda g=lambda x: x, y=X: X)",
+		"f(X if a else lambda x: lambda a, b: x)",
+		"[lambda x=x: x for x in X]",
+		"[lambda x: x for y in a if X]",
+		"def f(x=X): return x",
+	} {
+		marked := "X = 1\n" + use
+		e.edit("main.star", strings.ToLower(marked))
+		params := e.params("main.star", protocol.Position{})
+		params["context"] = map[string]any{"includeDeclaration": true}
+		var found []protocol.Location
+		e.call("textDocument/references", params, &found)
+		got := strings.ToLower(marked)
+		for _, l := range found {
+			got = applied(got, protocol.TextEdit{Range: l.Range, NewText: "X"})
+		}
+		if got != marked {
+			t.Errorf("got %q, want %q", got, marked)
+		}
+	}
+}
+
+func TestSymbolsOfComposites(t *testing.T) {
+	var symbols []protocol.DocumentSymbol
+	startWithSite(t).ask("documentSymbol", "main.star", `load("lib/site.star", "site", "_site", other="site")
+own = composite(_site)
+site("a", name="n")
+b = other("b")
+[own(n) for n in b]
+_site("plain")
+b.site("field")
+def f(own):
+    site("c")
+    own("parameter")
+`, &symbols)
+	var names []string
+	for _, s := range symbols {
+		names = append(names, strings.TrimSpace(s.Name+" "+*s.Detail))
+		for _, child := range s.Children {
+			names = append(names, s.Name+"/"+child.Name)
+		}
+	}
+	if want := []string{"own", "site a", "b other b", "own", "f", "f/site c"}; !slices.Equal(names, want) {
+		t.Errorf("got %q, want %q", names, want)
+	}
+}
+
 func TestSymbols(t *testing.T) {
 	var symbols []protocol.DocumentSymbol
 	start(t, nil).ask("documentSymbol", "main.star", siteFile+"n = input(\"n\")\nstd.data.file(\"f\", name=\"g\")\noutput(name=\"o\", ", &symbols)

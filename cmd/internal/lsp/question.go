@@ -54,7 +54,7 @@ func (q question) answer(ctx context.Context, m *jsonrpc2.Request) (any, error) 
 	case protocol.MethodTextDocumentReferences:
 		return assist.References(r, p.Position, p.Context.IncludeDeclaration), err
 	case protocol.MethodTextDocumentDocumentSymbol:
-		return assist.Symbols(d), err
+		return assist.Symbols(r), err
 	case protocol.MethodTextDocumentCodeAction:
 		return assist.Fixes(r, p.Context.Diagnostics), err
 	case protocol.MethodTextDocumentFormatting:

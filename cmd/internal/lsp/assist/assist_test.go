@@ -38,12 +38,12 @@ func TestDamagedTextGetsAnswersWithinIt(t *testing.T) {
 		for _, text := range []string{string(characters[i:]), string(slices.Delete(slices.Clone(characters), i, i+1))} {
 			d := document.New("file:///main.star", 1, text)
 			end := d.Position(len(text))
-			for _, s := range assist.Symbols(d) {
+			r := assist.NewRequest(d, alone{d})
+			for _, s := range assist.Symbols(r) {
 				if s.Name == "" || d.Offset(s.SelectionRange.Start) < d.Offset(s.Range.Start) || d.Offset(s.SelectionRange.End) > d.Offset(s.Range.End) {
 					t.Fatalf("%q: an editor would refuse %+v", text, s)
 				}
 			}
-			r := assist.NewRequest(d, alone{d})
 			for _, e := range d.Exprs {
 				at := d.Position(e.Word.End)
 				assist.Hover(r, at)

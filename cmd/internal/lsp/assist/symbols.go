@@ -17,13 +17,14 @@ type symbol struct {
 }
 
 // Symbols outlines a document: its functions, globals, nodes, outputs and rules. It goes by
-// the text alone, so it waits for no provider.
-func Symbols(d *document.Document) []protocol.DocumentSymbol {
+// the text alone, with that of the files that are loaded, so it waits for no provider.
+func Symbols(r Request) []protocol.DocumentSymbol {
+	d := r.doc
 	var all []symbol
 	assigned := map[*source.Expr]bool{}
 	for _, b := range d.Bindings {
 		s := symbol{name: b.Name.Text, kind: protocol.SymbolKindVariable, whole: b.Statement, word: b.Name.Word}
-		declared, declares := declaration(b.Value)
+		declared, declares := r.declaration(b.Value)
 		switch {
 		case b.Module != nil, b.Target > 0, b.ParameterOf != nil:
 			continue
@@ -43,7 +44,7 @@ func Symbols(d *document.Document) []protocol.DocumentSymbol {
 		all = append(all, s)
 	}
 	for _, e := range d.Exprs {
-		if s, ok := declaration(e); ok && !assigned[e] {
+		if s, ok := r.declaration(e); ok && !assigned[e] {
 			all = append(all, s)
 		}
 	}
@@ -51,8 +52,8 @@ func Symbols(d *document.Document) []protocol.DocumentSymbol {
 	return nest(d, all)
 }
 
-// declaration describes a call that declares a node, an input, an output, a module or a rule.
-func declaration(call *source.Expr) (symbol, bool) {
+// declaration describes a call that declares a node, a composite's instance, an input, an output, a module or a rule.
+func (r Request) declaration(call *source.Expr) (symbol, bool) {
 	if call == nil || call.Kind != source.Call {
 		return symbol{}, false
 	}
@@ -68,6 +69,8 @@ func declaration(call *source.Expr) (symbol, bool) {
 	case callee.Kind == source.Field && callee.Of.Kind == source.Field && slices.Contains([]string{"resource", "data", "action", "ephemeral"}, callee.Of.Text):
 		s.name = callee.Of.Text + "." + callee.Text
 		name = call.Given("", 0) // Its name= is one of the provider's arguments.
+	case r.isComposite(callee):
+		name = call.Given("", 0) // Its name= is one of the composite's parameters.
 	default:
 		return symbol{}, false
 	}
@@ -75,6 +78,16 @@ func declaration(call *source.Expr) (symbol, bool) {
 		s.name += " " + text
 	}
 	return s, true
+}
+
+// isComposite reports whether callee is a name that this file, or one that it loads, gives a composite.
+func (r Request) isComposite(callee *source.Expr) bool {
+	b := r.doc.Resolve(callee.Text, callee.Word.Start)
+	if callee.Kind != source.Name || b == nil {
+		return false
+	}
+	_, b = r.reader.Follow(r.doc, b)
+	return b.Value.Calls("composite")
 }
 
 // nest puts below each function the symbols that lie in it. They are in order.

@@ -8,6 +8,9 @@ type Binding struct {
 	Statement Span
 	// Scope is where the name can be used. It is nil for a global.
 	Scope *Span
+	// outside is a part of Scope that does not see the name: what a comprehension runs over
+	// first, such as the last x of [x for x in x]. It may be nil.
+	outside *Span
 
 	// Value is what is assigned, a parameter's default, or what a loop runs over. It may be nil.
 	Value *Expr
@@ -45,6 +48,7 @@ func (f *File) Resolve(name string, offset int) *Binding {
 		case b.Name.Word.Touches(offset):
 			return b
 		case b.Scope != nil && !b.Scope.Touches(offset):
+		case b.outside != nil && b.outside.Touches(offset):
 		case best == nil, b.isInside(best), b.Scope == best.Scope && b.Statement.End <= offset:
 			best = b
 		}

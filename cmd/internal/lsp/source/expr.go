@@ -1,5 +1,7 @@
 package source
 
+import "slices"
+
 // A reader reads the expressions in a run of tokens: a statement, or what brackets hold.
 type reader struct {
 	*parser
@@ -63,15 +65,9 @@ func (r *reader) item(start int) *Item {
 	} else if !r.atOperator() {
 		item.Value = e
 	}
-	for !r.done() && !r.at(0, ",") {
-		switch {
-		case r.at(0, "for"):
-			r.loop(item, &item.Span)
-		case r.at(0, "lambda"):
-			r.lambda(item)
-		case r.chain(item) == nil:
-			r.next++
-		}
+	r.readUntil(item, ",", "for")
+	if r.at(0, "for") {
+		r.comprehension(item)
 	}
 	if !r.done() {
 		item.Span.End = r.tokens[r.next].Start
@@ -80,6 +76,21 @@ func (r *reader) item(start int) *Item {
 		item.Code = Span{r.tokens[first].Start, r.tokens[r.next-1].End}
 	}
 	return item
+}
+
+// readUntil reads up to one of the words or symbols in stops, and returns the offset at which it stopped.
+func (r *reader) readUntil(in *Item, stops ...string) int {
+	for !r.done() {
+		switch t := r.tokens[r.next]; {
+		case slices.Contains(stops, t.text):
+			return t.Start
+		case t.text == "lambda":
+			r.lambda(in)
+		case r.chain(in) == nil:
+			r.next++
+		}
+	}
+	return r.end
 }
 
 // value reads a chain, and returns it unless an operator makes something else of it.
@@ -183,8 +194,22 @@ func bracketKind(opener string, follows bool) Kind {
 	return List
 }
 
-// loop reads "for NAMES in CHAIN", and binds the names in scope.
-func (r *reader) loop(in *Item, scope *Span) {
+// comprehension reads the rest of an item from its first "for". The loops' names hold in all
+// the item, except in what the first loop runs over.
+func (r *reader) comprehension(in *Item) {
+	first := &Span{}
+	first.Start = r.loop(in, &in.Span, first)
+	first.End = r.readUntil(in, ",", "for", "if")
+	r.readUntil(in, ",", "for")
+	for r.at(0, "for") {
+		r.loop(in, &in.Span, first)
+		r.readUntil(in, ",", "for")
+	}
+}
+
+// loop reads "for NAMES in CHAIN", and binds the names in scope, but for its part outside.
+// It returns the offset that follows "in".
+func (r *reader) loop(in *Item, scope, outside *Span) (afterIn int) {
 	var names []*Expr
 	for r.next++; !r.done() && !r.at(0, "in"); {
 		if r.atName() {
@@ -194,27 +219,36 @@ func (r *reader) loop(in *Item, scope *Span) {
 		}
 	}
 	var over *Expr
+	afterIn = r.end
 	if !r.done() {
+		afterIn = r.tokens[r.next].End
 		r.next++
 		over = r.value(in)
 	}
 	for i, name := range names {
-		r.bind(&Binding{Name: name, Statement: name.Span, Scope: scope, Value: over, Target: i + 1})
+		r.bind(&Binding{Name: name, Statement: name.Span, Scope: scope, outside: outside, Value: over, Target: i + 1})
 	}
+	return afterIn
 }
 
-// lambda reads "lambda PARAMETERS", and binds them for the rest of the item.
+// lambda reads "lambda PARAMETERS: BODY". The parameters hold in the body alone, so the
+// default in "lambda x=x: x" is an outer x.
 func (r *reader) lambda(in *Item) {
+	body := &Span{r.end, r.end}
 	for r.next++; !r.done() && !r.at(0, ":"); {
 		switch {
 		case r.atName():
 			name := r.word(Name, in)
-			r.bind(&Binding{Name: name, Statement: name.Span, Scope: &in.Span})
+			r.bind(&Binding{Name: name, Statement: name.Span, Scope: body})
 		case r.at(0, "="):
-			r.next++
-			r.chain(in)
+			r.readUntil(in, ",", ":")
 		default:
 			r.next++
 		}
+	}
+	if !r.done() {
+		body.Start = r.tokens[r.next].End
+		r.next++
+		body.End = r.readUntil(in, ",", ":", "for")
 	}
 }

@@ -110,7 +110,7 @@ func (r *reader) statement(span Span, indent int) {
 		case part.at(0, "def"):
 			part.def(span, indent)
 		case part.at(0, "for"):
-			part.loop(nil, r.scope())
+			part.loop(nil, r.scope(), nil)
 		case part.at(0, "return") && r.function() != nil:
 			part.next++
 			if result := part.item(span.Start).Value; result != nil {
