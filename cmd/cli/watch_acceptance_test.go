@@ -28,15 +28,29 @@ smoke = std.action.script("smoke", text="echo 'GET /health: 503'; exit 3", depen
 std.resource.file("release", path="release", content="42", depends_on=[smoke])
 `
 
+// In this program one chain outlasts the five seconds from which it is named.
+const longChain = `
+build = std.action.script("build", text="sleep 5")
+deploy = std.action.script("deploy", text="until [ -e deployed ]; do sleep 0.05; done", depends_on=[build])
+std.action.script("announce", text="true", depends_on=[deploy])
+`
+
+const scriptsTakeAMinute = `{"version":1,"entries":[{"library":"builtin/std","type":"std_script","decision":"rerun","milliseconds":60000}]}`
+
 // These expressions read the page.
 const (
 	headlineSeen = `document.querySelector("h1").textContent`
 	boxesSeen    = `[...document.querySelectorAll(".box[data-state]")].map(box => box.firstChild.textContent + " " + box.dataset.state).sort()`
 	totalsSeen   = `[...document.querySelectorAll("#states :not([hidden])")].map(chip => chip.textContent)`
+	factsSeen    = `[...document.querySelectorAll("#facts dt")].map(label => label.textContent)`
 )
 
 func onCard(name, selector string) string {
 	return fmt.Sprintf(`[...document.querySelectorAll("details")].find(card => card.querySelector(".name").textContent === %q).querySelector(%q).textContent`, name, selector)
+}
+
+func factSeen(label string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll("#facts dt")].find(dt => dt.textContent === %q).nextSibling.innerText`, label)
 }
 
 func TestLivePageInChromium(t *testing.T) {
@@ -108,8 +122,36 @@ func TestLivePageInChromium(t *testing.T) {
 	tab.Want(headlineSeen, "Apply complete")
 	tab.Want(totalsSeen, "4 done")
 	tab.Want(onCard(`first: std_file.named["key"]`, ".badge")+`.startsWith("done")`, "true")
-	tab.Want(`[...document.querySelectorAll("#facts dt")].map(label => label.textContent)`, "Elapsed,Plan,Round 2 of first,first,second")
+	tab.Want(factsSeen, "Elapsed,Plan,Round 2 of first,first,second")
 	keepScreenshots(t, tab, "rounds")
+}
+
+func TestTimeLeftAndChainInChromium(t *testing.T) {
+	tab := browser.Start(t)
+	dir := t.TempDir()
+	writeFile(t, filepath.Join(dir, "main.star"), longChain)
+	if err := os.Mkdir(filepath.Join(dir, ".cache"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	writeFile(t, filepath.Join(dir, ".cache", "timings.json"), scriptsTakeAMinute)
+	run := startWatched(t, dir, "apply", "-auto-approve")
+	tab.Open(run.url)
+	tab.Want(factsSeen, "Elapsed,Time left,Plan")
+
+	// Two scripts are left, and their time runs down without any news.
+	tab.Want(totalsSeen, "1 done,1 running,1 waiting")
+	left := factSeen("Time left")
+	tab.Want(fmt.Sprintf(`/^about 1m\d+s$/.test(%s) && %[1]s !== %q`, left, tab.Eval(left)), "true")
+	keepScreenshots(t, tab, "left")
+
+	writeFile(t, filepath.Join(dir, "deployed"), "")
+	run.wantStatus(t, 0)
+	tab.Want(factsSeen, "Elapsed,Plan,Longest chain")
+	keepScreenshots(t, tab, "chain")
+	tab.Want(factSeen("Longest chain")+`.replace(/[\d.]+m?s\b */g, "T ")`,
+		"3 steps in T \nT run action.std_script.build\nT run action.std_script.deploy\nT run action.std_script.announce")
+	tab.Resize(400, 1400)
+	tab.Want(`document.documentElement.scrollWidth <= innerWidth`, "true")
 }
 
 // keepScreenshots saves a wide and a narrow one, if ENGINE_TEST_SCREENSHOTS names a folder.

@@ -72,7 +72,7 @@ func (c *course) foretell(project string, at, left time.Duration) {
 
 func (c *course) addChain(project string, chain progress.Chain) {
 	if chain.Summary != "" {
-		c.facts = append(c.facts, fact{Label: labelIn("Longest chain", project), Value: chain.Summary + ": " + strings.Join(chain.Links, ", ")})
+		c.facts = append(c.facts, fact{Label: labelIn("Longest chain", project), Value: chain.Summary + "\n" + strings.Join(chain.Links, "\n")})
 	}
 }
 

@@ -239,7 +239,7 @@ func TestFactsTellTheTimeLeftAndThenTheChain(t *testing.T) {
 	b.tell(runtime.Event{Kind: runtime.EventEnd})
 	link := runtime.Link{Address: stateref.Address{Kind: stateref.Resource, Type: "a", Name: "n"}, Decision: runtime.Create, Elapsed: 3 * time.Second}
 	b.Applied("", &runtime.Result{Chain: []runtime.Link{link, link}}, nil, cmdline.Scope{})
-	want := fact{Label: "Longest chain", Value: "2 steps in 6s: 3s     create a.n, 3s     create a.n"}
+	want := fact{Label: "Longest chain", Value: "2 steps in 6s\n3s     create a.n\n3s     create a.n"}
 	if got := b.course.report().Facts; len(got) != 2 || got[1] != want {
 		t.Errorf("at the end: %+v", got)
 	}
