@@ -58,9 +58,8 @@ type Watch struct {
 	run   *run.Run
 	apply Apply
 	// lasting finds the steps that keep their objects, by the names of those.
-	lasting func() map[name][]int
-	// baselines has one for each step.
-	baselines []baseline
+	lasting   func() map[name][]int
+	baselines *baselines
 
 	mu sync.Mutex
 	// mentions holds the changes that have used each name.
@@ -73,15 +72,10 @@ type change struct {
 	remote object.Remote
 }
 
-// A baseline says whether a lasting object was still as state has it before any change named it.
-type baseline struct {
-	once  sync.Once
-	holds bool
-}
-
 // NewWatch returns a watch over an apply that has yet to make its first change.
 func NewWatch(r *run.Run, apply Apply) *Watch {
-	w := &Watch{run: r, apply: apply, baselines: make([]baseline, len(apply.Plan.Steps)), mentions: map[name][]change{}}
+	w := &Watch{run: r, apply: apply, mentions: map[name][]change{}}
+	w.baselines = &baselines{scheduler: r.Scheduler, byStep: map[int]*baseline{}}
 	w.lasting = sync.OnceValue(func() map[name][]int {
 		byName := map[name][]int{}
 		for i, step := range apply.Plan.Steps {
@@ -112,31 +106,25 @@ func (w *Watch) namesOf(i int, versions ...cty.Value) names {
 }
 
 // Before is told that step i is about to change in through remote. versions are the old
-// value of the object and its new arguments. It is safe for concurrent use.
+// value of the object and its new arguments. It is called from the task of that step, and is
+// safe for concurrent use.
 func (w *Watch) Before(i int, in *object.Instance, remote object.Remote, versions ...cty.Value) {
 	if w.apply.Plan.Options.Refresh == plan.RefreshNone {
 		return
 	}
 	c := change{i, remote}
+	var named []int
 	for n := range usedNames(in.Schema.Block, in.Binding(), versions) {
 		w.mu.Lock()
 		w.mentions[n] = append(w.mentions[n], c)
 		w.mu.Unlock()
-		for _, named := range w.lasting()[n] {
-			w.takeBaseline(named, c)
-		}
+		named = append(named, w.lasting()[n]...)
 	}
-}
-
-// takeBaseline reads the object of step i, if c is the first change that may alter it.
-func (w *Watch) takeBaseline(i int, c change) {
-	if !w.mayAlter(c, i) {
-		return
-	}
-	b := &w.baselines[i]
-	b.once.Do(func() {
-		now := w.read(i, c)
-		b.holds = now != nil && !now.Drifted
+	slices.Sort(named)
+	named = slices.DeleteFunc(slices.Compact(named), func(step int) bool { return !w.mayAlter(c, step) })
+	w.baselines.take(named, in.Provider.Limits(), func(step int) bool {
+		now := w.read(step, c)
+		return now != nil && !now.Drifted
 	})
 }
 
@@ -165,7 +153,7 @@ func (w *Watch) Collect() []Ripple {
 	steps := w.apply.Plan.Steps
 	found := make([]Ripple, len(steps))
 	for i, step := range steps {
-		if lasts(step) && !w.baselines[i].holds {
+		if lasts(step) && !w.baselines.holds(i) {
 			continue
 		}
 		causes := w.causes(i)
