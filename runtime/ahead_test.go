@@ -98,6 +98,7 @@ func layers(depth, width int, between string) string {
 // converged returns a stack to which script has been applied.
 func converged(t *testing.T, script string) *stack {
 	s := newStack(t, t.TempDir())
+	s.Libraries = libraries.NewSet(newWitness(s.cloud))
 	for s.apply(script).Counts().Deferred > 0 {
 		continue
 	}
@@ -131,6 +132,16 @@ b = fake.resource.thing('b', depends_on=[tunnel])
 c = fake.resource.thing('c', uses=[b.id])
 fake.resource.thing('d', uses=[a.id])
 `
+	const token = `
+a = fake.resource.thing('a')
+token = fake.ephemeral.token('token', uses=[a.id])
+`
+	const afterToken = `
+c = %s.resource.thing('c', uses=[b.id])
+fake.resource.thing('d', uses=[a.id])
+`
+	behindToken := token + "b = fake.resource.thing('b', depends_on=[token])" + fmt.Sprintf(afterToken, "fake")
+	loginByToken := token + "far = provider('builtin/fake', alias='far', login=token.result[0])\nb = far.resource.thing('b')" + fmt.Sprintf(afterToken, "far")
 	chain := layers(4, 2, "$ids")
 	retained := "fake.resource.thing('r', lifecycle=dict(retain=True))\n"
 	for name, test := range map[string]struct {
@@ -145,6 +156,8 @@ fake.resource.thing('d', uses=[a.id])
 		"a provider that needs an object": {before: fmt.Sprintf(login, 1), trips: []int{1, 3}},
 		"a provider from prior state":     {before: fmt.Sprintf(login, 1), after: fmt.Sprintf(login, 2), trips: []int{1, 3}},
 		"a data source in depends_on":     {before: tunnel, trips: []int{2, 2}},
+		"an ephemeral in depends_on":      {before: behindToken, trips: []int{2, 2}},
+		"a login by an ephemeral":         {before: loginByToken, trips: []int{2, 2}},
 		"orphans":                         {before: chain, after: layers(2, 1, "$ids"), trips: []int{8}},
 		"forgotten objects":               {before: chain + retained, after: layers(3, 2, "$ids") + "removed('fake_thing.l3')", trips: []int{6}},
 		"a move to another type":          {before: chain, after: strings.Replace(chain, "thing('l3'", "other('l3'", 1) + "moved('fake_thing.l3', 'fake_other.l3')", trips: []int{8}},
@@ -329,4 +342,18 @@ func TestAFailureOrAnInterruptEndsReadingAhead(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFailureOutsideAStepEndsReadingAhead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const first = "a = fake.resource.thing('a', size=1)\n"
+		const rest = "fake.resource.thing('n', for_each=40, uses=[a.id], lifecycle=dict(enabled=a['keys'][%d] != ''))"
+		s := converged(t, first+fmt.Sprintf(rest, 0))
+		s.Parallelism = 4
+		l := newLink(s)
+		_, err := l.plan(s, first+fmt.Sprintf(rest, 1), runtime.PlanOptions{})
+		if err == nil || len(l.trips) > 2 {
+			t.Errorf("after the round trips %v, the plan ends with %.80v", l.trips, err)
+		}
+	})
 }

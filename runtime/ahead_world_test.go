@@ -9,6 +9,7 @@ import (
 	"github.com/engine/engine/libraries"
 	"github.com/engine/engine/stateref"
 	"github.com/engine/engine/testbed/fake"
+	"github.com/engine/engine/typecheck"
 )
 
 // A witness stands before the fake library. It notes what a plan asks, and may spoil the answers.
@@ -27,7 +28,7 @@ type witness struct {
 }
 
 // A sighting is the read of one object through one config.
-type sighting struct{ address, id, name, login string }
+type sighting struct{ address, id, name, login, meta string }
 
 func newWitness(cloud *fake.Library) *witness {
 	return &witness{Library: cloud, reads: map[sighting]int{}, data: map[string]bool{}}
@@ -36,6 +37,30 @@ func newWitness(cloud *fake.Library) *witness {
 func (w *witness) Open(ctx context.Context) (libraries.Provider, error) {
 	p, err := w.Library.Open(ctx)
 	return &witnessed{Provider: p, witness: w}, err
+}
+
+// Catalog adds a provider_meta, and the ephemeral fake_token, which is like fake_echo.
+func (w *witness) Catalog(ctx context.Context) (libraries.Catalog, error) {
+	catalog, err := w.Library.Catalog(ctx)
+	return widerCatalog{catalog}, err
+}
+
+type widerCatalog struct{ libraries.Catalog }
+
+func (c widerCatalog) Meta() *typecheck.Block { return c.Config() }
+
+func (c widerCatalog) Types(kind stateref.Kind) []string {
+	if kind == stateref.Ephemeral {
+		return []string{"fake_token"}
+	}
+	return c.Catalog.Types(kind)
+}
+
+func (c widerCatalog) Schema(kind stateref.Kind, name string) (*libraries.Schema, error) {
+	if kind == stateref.Ephemeral && name == "fake_token" {
+		return c.Catalog.Schema(stateref.Data, "fake_echo")
+	}
+	return c.Catalog.Schema(kind, name)
 }
 
 // hasMet reports whether the plan has come to the data source of that name.
@@ -77,9 +102,18 @@ func (p *witnessed) Validate(_ context.Context, kind stateref.Kind, _ string, _ 
 	return nil
 }
 
+func (p *witnessed) OpenEphemeral(ctx context.Context, _ string, config cty.Value) (cty.Value, libraries.Lease, libraries.Diagnostics) {
+	value, diags := p.ReadData(ctx, libraries.DataRequest{Config: config})
+	return value, libraries.Lease{}, diags
+}
+
+func (*witnessed) CloseEphemeral(context.Context, string, libraries.Lease) libraries.Diagnostics {
+	return nil
+}
+
 func (p *witnessed) Read(ctx context.Context, req libraries.ReadRequest) (libraries.Object, libraries.Diagnostics) {
 	prior := req.Prior.Value
-	r := sighting{p.address.String(), brief(prior.GetAttr("id")), brief(prior.GetAttr("name")), p.login}
+	r := sighting{p.address.String(), brief(prior.GetAttr("id")), brief(prior.GetAttr("name")), p.login, brief(req.Meta)}
 	p.witness.mu.Lock()
 	p.witness.reads[r]++
 	p.witness.mu.Unlock()

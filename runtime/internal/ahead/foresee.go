@@ -19,7 +19,8 @@ import (
 // enabled: an object is read both if its instance stays and if it is to be deleted.
 //
 // It leaves the doubtful ones to [Reader.Reached]: what a target needs, an object that changes
-// its provider or type, and one that is not read if it turns out to be an orphan.
+// its provider or type, and one that is not read if it turns out to be an orphan. Which member
+// of a provider serves an object is taken from state, so one that changes its member is read twice.
 func foresee(r *run.Run, snap *state.Snapshot, opts plan.Options) []*read {
 	var reads []*read
 	for _, addr := range selected(snap, opts) {

@@ -89,9 +89,12 @@ func (q *queue) configure(l *line) error {
 	return nil
 }
 
+// over reports whether reading ahead has lost its use: the walk has ended, or is going to fail.
+func (q *queue) over() bool { return q.stopped || q.run.Scheduler.AnyFailed() }
+
 // dispatch fills the room with tasks.
 func (q *queue) dispatch() {
-	for q.room > 0 && !q.stopped {
+	for q.room > 0 && !q.over() {
 		if len(q.due) > 0 {
 			l := q.due[0]
 			q.due = q.due[1:]
@@ -146,7 +149,7 @@ func (q *queue) schedule(l *line, f sched.Func) {
 // has a worker, so whoever waits for it cannot be what keeps it from running.
 func (q *queue) read(one *read, client *provider.Client) error {
 	q.mu.Lock()
-	if one.claimed || q.stopped {
+	if one.claimed || q.over() {
 		q.mu.Unlock()
 		return nil
 	}

@@ -81,6 +81,7 @@ type Scheduler struct {
 	idle     []chan *Task
 	started  bool
 	draining bool
+	failed   bool
 
 	shared  *Bound
 	drained chan struct{} // closed once draining is set
@@ -159,6 +160,13 @@ func (s *Scheduler) Draining() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.draining
+}
+
+// AnyFailed reports whether a task has returned an error.
+func (s *Scheduler) AnyFailed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failed
 }
 
 // Aside, called from a task whose work is all but done, lends its worker to another
@@ -291,6 +299,7 @@ func (s *Scheduler) work(t *Task) {
 		t.err = err
 		if err != nil {
 			t.Then(nil)
+			s.failed = true
 		}
 		if ran {
 			s.wait(t)

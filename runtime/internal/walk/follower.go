@@ -19,6 +19,6 @@ type Follower interface {
 	Expanded(repeat ir.RepeatID, keys int)
 	// Steady tells of a provider whose config is known, and rests on no change.
 	Steady(*provider.Provider, *provider.Client)
-	// Stop tells that all has been visited, or that the walk is going to fail.
+	// Stop tells that all has been visited.
 	Stop()
 }

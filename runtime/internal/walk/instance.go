@@ -35,15 +35,9 @@ func (w *walker) beginInstance(v *Vertex) error {
 				if v.omission == nil {
 					w.follower.Reached(in)
 				}
-				needs := w.needsOf(in)
-				finish := func() error { return w.finishInstance(v, in) }
-				limits := in.Provider.Limits()
-				v.task.Limit(limits...)
-				if len(needs) == 0 && len(limits) > 0 {
-					v.task.Then(finish) // await would go on at once, outside the limits.
-					return nil
-				}
-				return v.await(needs, finish)
+				// An instance with a provider needs at least that, and so goes on as a new stretch of its task.
+				v.task.Limit(in.Provider.Limits()...)
+				return v.await(w.needsOf(in), func() error { return w.finishInstance(v, in) })
 			})
 		})
 	})
@@ -89,7 +83,6 @@ func (w *walker) needsOf(in *object.Instance) []*Vertex {
 func (w *walker) finishInstance(v *Vertex, in *object.Instance) error {
 	if v.omission == nil {
 		if err := w.decide(v, in); err != nil {
-			w.follower.Stop()
 			return err
 		}
 	}
