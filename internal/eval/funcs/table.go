@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/engine/engine/internal/eval/metered"
 )
 
 // Options say where and when the functions of a [Table] run.
@@ -99,10 +101,16 @@ func Impure(name string) bool {
 	return name == "timestamp" || name == "uuid" || name == "bcrypt" || name == "plantimestamp"
 }
 
-// Repeatable reports whether the function that HCL calls by this name gives the same for the
-// same arguments throughout one [Table]'s life. One that reads a file does, since [Files] keeps
-// the first answer. A template may call uuid, and a provider's function is not ours to vouch for.
-func Repeatable(name string) bool {
+// Repeatable tells when the function that HCL calls by this name gives the same for the same
+// arguments throughout one [Table]'s life. A template may call uuid, and a provider's function
+// is not ours to vouch for.
+func Repeatable(name string) metered.Repeatability {
 	name = strings.TrimPrefix(name, "core::")
-	return !Impure(name) && !strings.HasPrefix(name, "template") && !strings.HasPrefix(name, "provider::")
+	switch {
+	case Impure(name), strings.HasPrefix(name, "template"), strings.HasPrefix(name, "provider::"):
+		return metered.Never
+	case ReadsFiles(name):
+		return metered.UnlessEphemeral
+	}
+	return metered.Always
 }

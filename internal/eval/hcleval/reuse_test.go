@@ -3,6 +3,8 @@ package hcleval
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
@@ -60,6 +62,27 @@ func TestWhatDoesNotVaryIsNotComputedForEachInstance(t *testing.T) {
 		}
 		if calls != want {
 			t.Errorf("%s made %d calls, want %d", text, calls, want)
+		}
+	}
+}
+
+// No record is kept of such a file, so an instance sees what an earlier step wrote there.
+func TestAFileAtAnEphemeralPathIsReadEachTime(t *testing.T) {
+	dir := t.TempDir()
+	functions := funcs.New(funcs.Options{Dir: dir, Applying: true}).All()
+	paths := cty.TupleVal([]cty.Value{cty.StringVal("token").Mark(typecheck.Ephemeral)})
+	source := &Source{Text: `try(file(one(paths)), "none")`}
+	for i, want := range []string{"none", "none", "first", "second"} {
+		if want != "none" {
+			if err := os.WriteFile(filepath.Join(dir, "token"), []byte(want), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var r run
+		ctx := r.meter.Context(functions)
+		ctx.Variables = map[string]cty.Value{"paths": paths}
+		if got, _ := r.value(source, ctx).Unmark(); !got.RawEquals(cty.StringVal(want)) {
+			t.Errorf("read %d gave %#v, want %q", i+1, got, want)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/engine/engine/internal/limit"
 	"github.com/engine/engine/internal/quick"
+	"github.com/engine/engine/typecheck"
 )
 
 // One tree is evaluated for every instance, and a loop's body for every turn. In
@@ -20,10 +21,22 @@ import (
 // in a node that looks up its references first, and gives its last result if they are as they
 // were. Nothing is evaluated earlier than it would have been, and no failure is kept.
 
+// A Repeatability says when a function gives the same again for the same arguments.
+type Repeatability uint8
+
+// The later one of two holds for an expression that calls both.
+const (
+	Always Repeatability = iota
+	// UnlessEphemeral is for a function that reads a file. Its first answer is kept for the run,
+	// but not if the path is ephemeral.
+	UnlessEphemeral
+	Never
+)
+
 // RewriteReusing is [Rewrite] for an expression that is evaluated many times. repeatable
-// reports whether the function of that name always gives the same for the same arguments.
-func RewriteReusing(expr hclsyntax.Expression, replace Replacer, repeatable func(name string) bool) hclsyntax.Expression {
-	f := reuseFinder{repeatable: repeatable, found: map[hclsyntax.Expression][]hcl.Traversal{}}
+// tells about the function of that name.
+func RewriteReusing(expr hclsyntax.Expression, replace Replacer, repeatable func(name string) Repeatability) hclsyntax.Expression {
+	f := reuseFinder{repeatable: repeatable, found: map[hclsyntax.Expression]inputs{}}
 	f.scan(expr, nil)
 	r := rewriter{replace: replace, reusable: f.found}
 	return r.rewrite(expr)
@@ -40,17 +53,17 @@ func Afresh(expr hclsyntax.Expression) hclsyntax.Expression {
 
 type reused struct {
 	hclsyntax.Expression
-	references []hcl.Traversal
-	results    quick.Recent[outcome]
+	inputs  inputs
+	results quick.Recent[outcome]
 }
 
 // An outcome is a result with what it cost. Each use pays that again, so that whether a
 // limit is reached does not depend on which instance came first.
 type outcome struct {
-	succeeded bool
-	value     cty.Value
-	steps     int
-	made      limit.Size
+	reusable bool
+	value    cty.Value
+	steps    int
+	made     limit.Size
 }
 
 func (r *reused) Value(ctx *hcl.EvalContext) (v cty.Value, diags hcl.Diagnostics) {
@@ -65,12 +78,13 @@ func (r *reused) Value(ctx *hcl.EvalContext) (v cty.Value, diags hcl.Diagnostics
 		v, diags = r.Expression.Value(ctx)
 		evaluated = true
 		made := limit.Size{Elements: m.made.Elements - before.made.Elements, Bytes: m.made.Bytes - before.made.Bytes}
-		return outcome{succeeded: len(diags) == 0 && m.err == nil, value: v, steps: m.steps - before.steps, made: made}
+		reusable := len(diags) == 0 && m.err == nil && (r.inputs.repeats == Always || !slices.ContainsFunc(operands, holdsEphemeral))
+		return outcome{reusable: reusable, value: v, steps: m.steps - before.steps, made: made}
 	})
 	if evaluated {
 		return v, diags
 	}
-	if !kept.succeeded || m.steps+kept.steps > limit.Steps {
+	if !kept.reusable || m.steps+kept.steps > limit.Steps {
 		return r.Expression.Value(ctx)
 	}
 	m.steps += kept.steps
@@ -79,9 +93,11 @@ func (r *reused) Value(ctx *hcl.EvalContext) (v cty.Value, diags hcl.Diagnostics
 	return kept.value, nil
 }
 
+func holdsEphemeral(v cty.Value) bool { return quick.HasMark(v, typecheck.Ephemeral) }
+
 func (r *reused) operands(ctx *hcl.EvalContext) ([]cty.Value, bool) {
-	values := make([]cty.Value, len(r.references))
-	for i, reference := range r.references {
+	values := make([]cty.Value, len(r.inputs.references))
+	for i, reference := range r.inputs.references {
 		v, diags := reference.TraverseAbs(ctx)
 		if len(diags) > 0 {
 			return nil, false
@@ -91,10 +107,10 @@ func (r *reused) operands(ctx *hcl.EvalContext) ([]cty.Value, bool) {
 	return values, true
 }
 
-// A reuseFinder finds the nodes that are worth reusing, with the references of each.
+// A reuseFinder finds the nodes that are worth reusing, with the inputs of each.
 type reuseFinder struct {
-	repeatable func(name string) bool
-	found      map[hclsyntax.Expression][]hcl.Traversal
+	repeatable func(name string) Repeatability
+	found      map[hclsyntax.Expression]inputs
 }
 
 // inputs are what the result of a node depends on.
@@ -102,8 +118,8 @@ type inputs struct {
 	references []hcl.Traversal
 	// item is set if it reads the item of a splat around it.
 	item bool
-	// untold is set if references do not tell all, as when it calls uuid.
-	untold bool
+	// repeats says when equal references make an equal result. With a call of uuid they never do.
+	repeats Repeatability
 }
 
 // mostReferences keeps the look-ups of deeply nested calls from costing more than they save.
@@ -112,8 +128,9 @@ const mostReferences = 32
 func (in *inputs) add(more inputs) {
 	in.references = append(in.references, more.references...)
 	in.item = in.item || more.item
-	in.untold = in.untold || more.untold || len(in.references) > mostReferences
-	if in.untold {
+	in.repeats = max(in.repeats, more.repeats)
+	if in.repeats == Never || len(in.references) > mostReferences {
+		in.repeats = Never
 		in.references = nil
 	}
 }
@@ -124,8 +141,8 @@ func (f *reuseFinder) scan(expr hclsyntax.Expression, bound []string) inputs {
 	switch expr.(type) {
 	case *hclsyntax.FunctionCallExpr, *hclsyntax.ForExpr, *hclsyntax.SplatExpr, *hclsyntax.ConditionalExpr:
 		changesEachTurn := slices.ContainsFunc(in.references, rootedIn(bound))
-		if !in.untold && !in.item && !changesEachTurn {
-			f.found[expr] = in.references
+		if in.repeats != Never && !in.item && !changesEachTurn {
+			f.found[expr] = in
 		}
 	}
 	return in
@@ -150,9 +167,9 @@ func (f *reuseFinder) inputsOf(expr hclsyntax.Expression, bound []string) (in in
 		}
 	case *hclsyntax.FunctionCallExpr:
 		if strings.TrimPrefix(node.Name, "core::") == "convert" {
-			return inputs{untold: true} // its second argument is a type, which is read as syntax
+			return inputs{repeats: Never} // its second argument is a type, which is read as syntax
 		}
-		in.untold = !f.repeatable(node.Name)
+		in.repeats = f.repeatable(node.Name)
 	}
 	for _, child := range children(expr) {
 		in.add(f.scan(*child, bound))

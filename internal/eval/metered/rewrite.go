@@ -23,8 +23,8 @@ func Rewrite(expr hclsyntax.Expression, replace Replacer) hclsyntax.Expression {
 
 type rewriter struct {
 	replace Replacer
-	// reusable holds the nodes whose results may be reused, each with its references.
-	reusable map[hclsyntax.Expression][]hcl.Traversal
+	// reusable holds the nodes whose results may be reused, each with its inputs.
+	reusable map[hclsyntax.Expression]inputs
 	// nodes counts the nodes seen since the innermost loop began, less its own inner loops.
 	nodes int
 	// bound lists the variables of the loops around the node.
@@ -38,8 +38,8 @@ func (r *rewriter) rewrite(expr hclsyntax.Expression) hclsyntax.Expression {
 	if len(r.reusable) == 0 {
 		return wrapped
 	}
-	if references, ok := r.reusable[expr]; ok {
-		return &reused{Expression: wrapped, references: references}
+	if in, ok := r.reusable[expr]; ok {
+		return &reused{Expression: wrapped, inputs: in}
 	}
 	return wrapped
 }
