@@ -56,6 +56,8 @@ func assemble(r *run.Run, f findings, links *linker, file *plan.File) diag.List 
 	}
 	slices.SortFunc(dropped, stateref.Address.Compare)
 
+	spellOutSightings(steps)
+
 	file.Steps = steps
 	*plan.Dropped(file) = dropped
 	file.Needs = numberGraph(f.walked, instances, steps)

@@ -9,8 +9,9 @@ import (
 	"github.com/engine/engine/state"
 )
 
-// fewestShared is the size from which a group is stored as a [state.Sighting]. Smaller ones stay
-// among an object's Triggers, where every release can read them.
+// fewestShared is the size from which a group may be stored as a [state.Sighting]. Smaller ones
+// stay among an object's Triggers, where every release can read them. Planning puts larger ones
+// there too, if few objects share them.
 const fewestShared = 32
 
 // A Group is the instances that one node trigger names. All the objects that have the trigger
