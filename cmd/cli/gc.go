@@ -30,7 +30,9 @@ func tuneGC() {
 const usualGrowth = 200
 
 // A gcTuner allows less growth while the heap is mostly long texts. It does so by a memory
-// limit, under which the runtime also returns free pages before it takes new ones.
+// limit, under which the runtime also returns free pages before it takes new ones. No single
+// setting suits both kinds of heap. An apply of thirty 1 MB texts takes 230 MB with this and
+// 530 MB without, for a sixth more CPU.
 type gcTuner struct {
 	// ceiling is the limit at other times, and limit is the present one.
 	ceiling, limit int64

@@ -7,6 +7,8 @@ import (
 
 // The decoder of package toml compares each key with all that came before it, which takes
 // seconds for 30,000 of them. So its parser's expressions are put into tables here.
+// The decoder of BurntSushi/toml 1.6 is linear, but takes some keys that are given twice: of
+// a.b = 1 and then a = 2, it silently drops the second.
 
 // An origin is how a table came to be, which decides what may still be added to it.
 type origin uint8

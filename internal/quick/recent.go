@@ -75,7 +75,8 @@ func same(a, b cty.Value) bool {
 type valueBytes [unsafe.Sizeof(cty.Value{})]byte
 
 // representation returns the pointers that make up v, since cty cannot be asked whether two
-// values are one. What they point at never changes.
+// values are one. Comparing them is sound: what they point at never changes, no pointer is made
+// from the bytes, and an entry keeps its values alive, so no other value can get their address.
 func representation(v cty.Value) valueBytes {
 	return *(*valueBytes)(unsafe.Pointer(&v))
 }
