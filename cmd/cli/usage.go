@@ -35,11 +35,19 @@ func flagError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
 	}
 	var names []string
 	for _, f := range append(commonFlags(), cmd.VisibleFlags()...) {
-		names = append(names, "-"+f.Names()[0])
+		// Any letter is one edit away from a flag of one letter, so only its case can be a slip.
+		if known := "-" + f.Names()[0]; len(known) > len("-C") || strings.EqualFold(known, name) {
+			names = append(names, known)
+		}
 	}
 	d := usageError(cmd, "%s has no flag %s", cmd.FullName(), name)
-	d.Hint = cmp.Or(insteadOf(cmd, name), diag.Suggest(name, names), d.Hint)
+	d.Hint = cmp.Or(insteadOf(cmd, name), diag.Suggest(cmp.Or(spelledElsewhere[name], name), names), d.Hint)
 	return d
+}
+
+// spelledElsewhere holds other tools' names for the engine's flags.
+var spelledElsewhere = map[string]string{
+	"-j": "-parallelism", "-jobs": "-parallelism", "-p": "-parallelism", "-concurrency": "-parallelism", "-terragrunt-parallelism": "-parallelism",
 }
 
 // lacking says what to do for each of Terraform's commands and flags that the engine lacks.
