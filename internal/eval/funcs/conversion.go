@@ -2,7 +2,6 @@ package funcs
 
 import (
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/engine/engine/internal/quick"
@@ -22,7 +21,7 @@ func conversionFuncs() group {
 
 func converter(want cty.Type) function.Function {
 	return define(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
-		v, err := convert.Convert(args[0], want)
+		v, err := quick.Convert(args[0], want)
 		if err != nil {
 			return cty.NilVal, function.NewArgErrorf(0, "cannot convert %s to %s: %s",
 				args[0].Type().FriendlyName(), want.FriendlyNameForConstraint(), err)

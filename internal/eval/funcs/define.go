@@ -85,7 +85,7 @@ func guarded(groups ...group) group {
 // guard holds f to the limits, and makes its errors safe to show. It stands outside
 // f because cty strips the marks before f's own code sees the arguments.
 func guard(name string, f function.Function) function.Function {
-	s := spec(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
+	return like(f, func(args []cty.Value) (cty.Value, error) {
 		if err := checkCall(name, args); err != nil {
 			return cty.NilVal, err
 		}
@@ -99,6 +99,11 @@ func guard(name string, f function.Function) function.Function {
 		}
 		return v, checkResult(name, args, v)
 	})
+}
+
+// like returns a function with the parameters of f. Its body gets every argument as it is.
+func like(f function.Function, impl body) function.Function {
+	s := spec(cty.DynamicPseudoType, impl)
 	for _, p := range f.Params() {
 		s.Params = append(s.Params, asIs(p))
 	}

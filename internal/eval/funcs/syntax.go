@@ -12,11 +12,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/engine/engine/internal/eval/metered"
 	"github.com/engine/engine/internal/hcltext"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/internal/textfile"
 )
 
@@ -40,7 +40,7 @@ func convertValue(args []cty.Value) (cty.Value, error) {
 	if defaults != nil {
 		v = defaults.Apply(v)
 	}
-	converted, err := convert.Convert(v, ty)
+	converted, err := quick.Convert(v, ty)
 	if err != nil {
 		return cty.NilVal, function.NewArgError(0, err)
 	}

@@ -76,6 +76,8 @@ func (s *Source) replace(expr hclsyntax.Expression) hclsyntax.Expression {
 	switch node := expr.(type) {
 	case *hclsyntax.FunctionCallExpr:
 		return shortcut(node)
+	case *hclsyntax.ConditionalExpr:
+		return choice{node}
 	case *hclsyntax.ObjectConsExpr:
 		// The objects that a template writes have the native form of key.
 		if s.JSON && len(node.Items) > 0 && !isNativeKey(node.Items[0].KeyExpr) {

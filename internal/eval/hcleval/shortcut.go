@@ -21,6 +21,7 @@ func shortcut(call *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	name := strings.TrimPrefix(call.Name, "core::")
 	switch args := call.Args; {
 	case call.ExpandFinal:
+		gatherArguments(call)
 	case name == "element" && len(args) == 2:
 		list := &args[0]
 		if splat, ok := hcl.UnwrapExpression(metered.Afresh(args[0])).(*hclsyntax.SplatExpr); ok {
@@ -36,6 +37,8 @@ func shortcut(call *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 		return searched{call, name == "index", new(quick.Recent[map[string]int])}
 	case name == "concat" && len(args) > 0:
 		return concatenated{call}
+	default:
+		gatherArguments(call)
 	}
 	return call
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"go.starlark.net/starlark"
 
 	"github.com/engine/engine/internal/eval/funcs"
+	"github.com/engine/engine/internal/quick"
 )
 
 // Function calls fn.NAME, and adds marks to its result. The arguments lose the
@@ -83,7 +83,7 @@ func argument(arg starlark.Value, want cty.Type) (cty.Value, error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
-	converted, err := convert.Convert(v, want)
+	converted, err := quick.Convert(v, want)
 	if err != nil && v.ContainsMarked() {
 		return cty.NilVal, fmt.Errorf("%s required", want.FriendlyNameForConstraint())
 	}
