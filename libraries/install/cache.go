@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -96,10 +97,21 @@ func (c cache) load(r release, entry string) *installed {
 		return nil
 	}
 	dir := filepath.Join(entry, "files")
-	if hash, err := c.hashFolder(dir, dir, nil); err != nil || hash != saved.ContentHash {
+	if hash, err := c.hashFolder(dir, dir, nil); err != nil || hash != saved.ContentHash || lostItsModes(dir, r) {
 		return nil
 	}
 	return &installed{release: r, dir: dir, contentHash: saved.ContentHash, archiveHash: saved.ArchiveHash, entriesHash: saved.EntriesHash}
+}
+
+// lostItsModes reports whether the package's program can no longer be run, as after a trip through
+// a CI system's artifacts or a bucket. No hash covers modes, and Windows has none.
+func lostItsModes(dir string, r release) bool {
+	program, err := findExecutable(dir, r)
+	if err != nil || runtime.GOOS == "windows" {
+		return false
+	}
+	info, err := os.Stat(program)
+	return err == nil && info.Mode()&0o111 == 0
 }
 
 // A stagingArea is the folder in which a release is unpacked and checked.

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -168,6 +170,20 @@ func TestConcurrentRunsShareOneDownload(t *testing.T) {
 	runs.Wait()
 	if n, entries := f.downloads(), f.cached("*"); n != 1 || len(entries) != 1 {
 		t.Errorf("%d downloads made %q", n, entries)
+	}
+}
+
+func TestACacheRestoredWithoutModesIsRepaired(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no modes")
+	}
+	f := newFixture(t, "1.0.0")
+	f.gets("", "1.0.0")
+	cached := filepath.Join(f.cached("test_*")[0], "files", program)
+	f.check(os.Chmod(cached, 0o644))
+	f.gets("", "1.0.0")
+	if info, err := os.Stat(cached); err != nil || info.Mode()&0o100 == 0 {
+		t.Errorf("the program cannot be run: %v, %v", info, err)
 	}
 }
 
