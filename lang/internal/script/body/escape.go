@@ -13,7 +13,7 @@ import (
 // that disk=dict(from_="a") means what disk(from_="a") does. The keys of a map are the
 // user's own, and stay. v is never changed, and is itself the result unless a key was renamed.
 func unescapeKeys(v starlark.Value, ty cty.Type) (result starlark.Value, renamed bool) {
-	isDict := v.Type() == "dict"
+	_, isDict := v.(*starlark.Dict)
 	switch {
 	case !host.IsContainer(v), ty.IsCollectionType() && ty.ElementType().IsPrimitiveType():
 		return v, false
