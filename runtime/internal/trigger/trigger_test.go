@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
 )
 
@@ -39,6 +40,10 @@ func TestNodeFires(t *testing.T) {
 		return stateref.Address{Kind: stateref.Resource, Type: "a", Name: name}
 	}
 	stored := map[string]string{"a.x": "first"}
+	places := map[string]*state.Object{
+		"triggers":  {Triggers: stored},
+		"sightings": {Sightings: []state.Sighting{state.NewSighting(stored)}},
+	}
 	for name, c := range map[string]struct {
 		node Node
 		want bool
@@ -50,8 +55,10 @@ func TestNodeFires(t *testing.T) {
 		"moved":             {Node{Address: named("y"), MovedFrom: named("x"), Change: "first"}, false},
 		"moved and changed": {Node{Address: named("y"), MovedFrom: named("x"), Change: "second"}, true},
 	} {
-		if got := c.node.Fires(stored); got != c.want {
-			t.Errorf("%s: fires: %t; want %t", name, got, c.want)
+		for place, old := range places {
+			if got := NewGroup([]Node{c.node}).Fired(old, "") != ""; got != c.want {
+				t.Errorf("%s, among the %s: fires: %t; want %t", name, place, got, c.want)
+			}
 		}
 	}
 }
