@@ -15,6 +15,7 @@ import (
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/eval/metered"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
 )
 
@@ -77,7 +78,7 @@ func (s *Source) replace(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.FunctionCallExpr:
 		return shortcut(node)
 	case *hclsyntax.ConditionalExpr:
-		return choice{node}
+		return choice{node, new(quick.Recent[*alternatives])}
 	case *hclsyntax.ObjectConsExpr:
 		// The objects that a template writes have the native form of key.
 		if s.JSON && len(node.Items) > 0 && !isNativeKey(node.Items[0].KeyExpr) {

@@ -62,15 +62,11 @@ func (a argument) wanted(ctx *hcl.EvalContext) cty.Type {
 	return cty.DynamicPseudoType
 }
 
-// A choice is a conditional. In `enabled ? [for ...] : []` both results become lists.
-type choice struct{ *hclsyntax.ConditionalExpr }
-
-func (c choice) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	node := *c.ConditionalExpr
-	yes := evaluate(node.TrueResult, ctx)
-	no := evaluate(node.FalseResult, ctx)
-	node.TrueResult = yes
-	node.FalseResult = no
+// choose evaluates a conditional whose results are evaluated already. In
+// `enabled ? [for ...] : []` both become lists.
+func choose(node hclsyntax.ConditionalExpr, yes, no evaluated, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	node.TrueResult = &yes
+	node.FalseResult = &no
 	if common, ok := commonCollection(yes.value, no.value); ok {
 		condition := evaluate(node.Condition, ctx)
 		node.Condition = condition

@@ -14,9 +14,9 @@ import (
 	"github.com/engine/engine/internal/quick"
 )
 
-// shortcut makes element, lookup, length, contains and index take constant time. cty walks all
-// of every argument of a function, so one call for each of N instances on a
-// collection of N, which is how modules are written, would be quadratic.
+// shortcut makes element, lookup, length, contains, index and slice take no longer on a large
+// collection. cty walks all of every argument of a function, so one call for each of N
+// instances on a collection of N, which is how modules are written, would be quadratic.
 func shortcut(call *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	name := strings.TrimPrefix(call.Name, "core::")
 	switch args := call.Args; {
@@ -35,6 +35,10 @@ func shortcut(call *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 		return counted{call}
 	case (name == "contains" || name == "index") && len(args) == 2:
 		return searched{call, name == "index", new(quick.Recent[map[string]int])}
+	case name == "slice" && len(args) == 3:
+		return sliced{call, new(quick.Recent[[]cty.Value])}
+	case name == "merge" && len(args) > 0:
+		return merged{call}
 	case name == "concat" && len(args) > 0:
 		return concatenated{call}
 	default:

@@ -73,8 +73,8 @@ func (r *rewriter) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.ObjectConsExpr:
 		return built{wrapper{replaced}, ObjectSteps}
 	case *hclsyntax.ConditionalExpr:
-		node.TrueResult = branch{wrapper{node.TrueResult}}
-		node.FalseResult = branch{wrapper{node.FalseResult}}
+		node.TrueResult = &branch{wrapper: wrapper{node.TrueResult}}
+		node.FalseResult = &branch{wrapper: wrapper{node.FalseResult}}
 	case *hclsyntax.BinaryOpExpr:
 		if node.Op == hclsyntax.OpEqual || node.Op == hclsyntax.OpNotEqual {
 			node.LHS = Read(node.LHS)
