@@ -66,23 +66,7 @@ func SealVersion(ctx context.Context, enc Encrypter, kind Kind, version int, dat
 	if version < 1 || version > newestVersion {
 		return nil, diag.Failf("format-version", "there is no format version %d", version)
 	}
-	h := header{Version: version, Kind: kind}
-	var box *box
-	if enc != nil {
-		key, ref, err := enc.SealingKey(ctx)
-		if err != nil {
-			return nil, diag.Failf("encrypter", "cannot encrypt the %s: %w", kind, err)
-		}
-		h.Encrypter = enc.Type()
-		h.Ref = ref
-		h.Salt = random(saltSize)
-		box, err = newBox(key, h.Salt)
-		if err != nil {
-			return nil, err
-		}
-		h.Check = box.check
-	}
-	line, err := json.Marshal(h)
+	line, box, err := begin(ctx, enc, kind, version)
 	if err != nil {
 		return nil, err
 	}
@@ -101,14 +85,49 @@ func SealVersion(ctx context.Context, enc Encrypter, kind Kind, version int, dat
 	return append(out, trailer(out)...), nil
 }
 
+// begin returns the first line of a new envelope, and its box unless enc is nil.
+func begin(ctx context.Context, enc Encrypter, kind Kind, version int) (line []byte, b *box, err error) {
+	h := header{Version: version, Kind: kind}
+	if enc != nil {
+		key, ref, err := enc.SealingKey(ctx)
+		if err != nil {
+			return nil, nil, diag.Failf("encrypter", "cannot encrypt the %s: %w", kind, err)
+		}
+		h.Encrypter = enc.Type()
+		h.Ref = ref
+		h.Salt = random(saltSize)
+		b, err = newBox(key, h.Salt)
+		if err != nil {
+			return nil, nil, err
+		}
+		h.Check = b.check
+	}
+	line, err = json.Marshal(h)
+	return line, b, err
+}
+
 // Open returns what [Seal] was given. The result may share memory with sealed.
 func Open(ctx context.Context, enc Encrypter, kind Kind, sealed []byte) ([]byte, error) {
 	h, line, body, err := split(kind, sealed)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case enc == nil && h.Encrypter == "":
+	}
+	box, err := h.unlock(ctx, enc)
+	if err != nil {
+		return nil, err
+	}
+	if box == nil {
 		return body, nil
+	}
+	return box.decrypt(kind, nil, body, line)
+}
+
+// unlock returns the box that opens the envelope, or nil if that is rightly unencrypted.
+func (h header) unlock(ctx context.Context, enc Encrypter) (*box, error) {
+	kind := h.Kind
+	switch {
+	case enc == nil && h.Encrypter == "":
+		return nil, nil
 	case enc == nil:
 		return nil, fmt.Errorf("the %s is encrypted (type %q), but %w: %s", kind, h.Encrypter, ErrMissingKey, howToConfigure(h.Encrypter))
 	case h.Encrypter == "":
@@ -127,7 +146,12 @@ func Open(ctx context.Context, enc Encrypter, kind Kind, sealed []byte) ([]byte,
 	if !bytes.Equal(box.check, h.Check) {
 		return nil, fmt.Errorf("the %s was %w: %s", kind, ErrWrongKey, howToCorrect(enc))
 	}
-	data, err := box.Open(nil, box.nonce, body, line)
+	return box, nil
+}
+
+// decrypt appends the content of body to dst.
+func (b *box) decrypt(kind Kind, dst, body, line []byte) ([]byte, error) {
+	data, err := b.Open(dst, b.nonce, body, line)
 	if err != nil {
 		return nil, fmt.Errorf("the %s is %w: it was altered after it was sealed", kind, ErrDamaged)
 	}
@@ -171,7 +195,12 @@ func split(kind Kind, sealed []byte) (h header, line, body []byte, err error) {
 	return h, line, body, err
 }
 
-func trailer(content []byte) []byte { return fmt.Appendf(nil, "\n%x\n", sha256.Sum256(content)) }
+func trailer(content []byte) []byte {
+	digest := sha256.Sum256(content)
+	return trailerOf(digest[:])
+}
+
+func trailerOf(digest []byte) []byte { return fmt.Appendf(nil, "\n%x\n", digest) }
 
 // A box is AES-256-GCM under a key and nonce derived for one envelope, so no
 // number of envelopes wears out the encrypter's key.

@@ -77,3 +77,9 @@ const (
 func OpenPlan(ctx context.Context, data []byte, enc encrypt.Encrypter) (*PlanFile, error) {
 	return plan.Open(ctx, data, enc)
 }
+
+// OpenPlanInPlace is [OpenPlan] with less memory for an encrypted plan. It writes to data
+// while it runs, so nothing else may use that meanwhile.
+func OpenPlanInPlace(ctx context.Context, data []byte, enc encrypt.Encrypter) (*PlanFile, error) {
+	return plan.OpenInPlace(ctx, data, enc)
+}

@@ -6,7 +6,9 @@
 package safefile
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,8 +30,18 @@ func Write(path string, data []byte) error { return WriteMode(path, data, privat
 
 // WriteMode is [Write] for a file that is not private.
 func WriteMode(path string, data []byte, mode fs.FileMode) error {
+	return write(path, mode, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// WriteFrom is [Write] for what fill writes. If fill fails, a file at path is left as it was.
+func WriteFrom(path string, fill func(io.Writer) error) error { return write(path, private, fill) }
+
+func write(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, mode)
+		return writeInPlace(path, mode, fill)
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -38,7 +50,7 @@ func WriteMode(path string, data []byte, mode fs.FileMode) error {
 		if mode != private {
 			_ = f.Chmod(mode) // some file systems have no modes, and the file is only stricter for it
 		}
-		if _, err := f.Write(data); err != nil {
+		if err := fill(f); err != nil {
 			return err
 		}
 		return f.Sync()
@@ -47,6 +59,15 @@ func WriteMode(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	return syncDir(folderOf(path))
+}
+
+func writeInPlace(path string, mode fs.FileMode, fill func(io.Writer) error) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	err = fill(f)
+	return cmp.Or(err, f.Close())
 }
 
 // WriteCache replaces a file that only saves time, and makes its folder. It neither

@@ -65,11 +65,8 @@ func (p *Project) WritePlan(ctx context.Context, path string, plan *runtime.Plan
 	if err := refuseExposedSecrets(plan, store); err != nil {
 		return err
 	}
-	data, err := plan.Seal(ctx, store.Encrypter)
-	if err != nil {
-		return err
-	}
-	if err := safefile.Write(path, data); err != nil {
+	seal := func(w io.Writer) error { return plan.SealTo(ctx, w, store.Encrypter) }
+	if err := safefile.WriteFrom(path, seal); err != nil {
 		return fmt.Errorf("saving the plan as %s: %w", path, err)
 	}
 	p.warnIfInClear(path, plan, store)
@@ -129,7 +126,7 @@ func (p *Project) openPlan(ctx context.Context, data []byte) (*runtime.PlanFile,
 	if err != nil {
 		return nil, err
 	}
-	return runtime.OpenPlan(ctx, data, store.Encrypter)
+	return runtime.OpenPlanInPlace(ctx, data, store.Encrypter)
 }
 
 func (p *Project) switchStack(name string) error {

@@ -27,9 +27,23 @@ func Open(ctx context.Context, data []byte, enc encrypt.Encrypter) (*File, error
 	if err != nil {
 		return nil, err
 	}
+	return openPayload(data)
+}
+
+// OpenInPlace is [Open] without a decrypted copy: see [encrypt.OpenInPlace].
+func OpenInPlace(ctx context.Context, data []byte, enc encrypt.Encrypter) (plan *File, err error) {
+	err = encrypt.OpenInPlace(ctx, enc, encrypt.KindPlan, data, func(payload []byte) (err error) {
+		plan, err = openPayload(payload)
+		return err
+	})
+	return plan, err
+}
+
+// openPayload returns a plan that shares no memory with data.
+func openPayload(data []byte) (*File, error) {
 	var plan *File
 	// cty panics on some types that no plan of ours holds.
-	err = sched.Recover(func() (err error) {
+	err := sched.Recover(func() (err error) {
 		plan, err = decodePlan(data)
 		return err
 	})
@@ -54,15 +68,19 @@ func decodePlan(data []byte) (*File, error) {
 	}
 	n := len(lines) - 1
 	exprs, nodes, steps := make([][]ir.Expr, n), make([][]*ir.Node, n), make([][]*Step, n)
+	var texts textPool
 	err = parallel.Each(n, func(i int) error {
 		return sched.Recover(func() (err error) {
 			var part planPart
 			if err := json.Unmarshal(lines[i+1], &part); err != nil {
 				return err
 			}
+			for j, e := range part.Exprs {
+				part.Exprs[j].Text = texts.share(e.Text)
+			}
 			exprs[i] = part.Exprs
 			nodes[i] = part.Nodes
-			steps[i], err = openSteps(part.Steps, header.Types, header.Sightings)
+			steps[i], err = openSteps(part.Steps, header.Types, header.Sightings, &texts)
 			return err
 		})
 	})
@@ -78,7 +96,7 @@ func decodePlan(data []byte) (*File, error) {
 	return plan, nil
 }
 
-func openSteps(sealed []sealedStep, types []cty.Type, sightings state.Sightings) ([]*Step, error) {
+func openSteps(sealed []sealedStep, types []cty.Type, sightings state.Sightings, texts *textPool) ([]*Step, error) {
 	steps := make([]*Step, len(sealed))
 	for i, s := range sealed {
 		step := s.Step
@@ -86,10 +104,10 @@ func openSteps(sealed []sealedStep, types []cty.Type, sightings state.Sightings)
 			return nil, errDamagedPlan
 		}
 		var errs [4]error
-		step.Stored, errs[0] = s.Stored.open(types)
-		step.Before, errs[1] = s.Before.open(types)
-		step.After, errs[2] = s.After.open(types)
-		step.Shadowed, errs[3] = s.Shadowed.open(types)
+		step.Stored, errs[0] = s.Stored.open(types, texts)
+		step.Before, errs[1] = s.Before.open(types, texts)
+		step.After, errs[2] = s.After.open(types, texts)
+		step.Shadowed, errs[3] = s.Shadowed.open(types, texts)
 		if err := errors.Join(errs[:]...); err != nil {
 			return nil, err
 		}
@@ -102,7 +120,7 @@ func openSteps(sealed []sealedStep, types []cty.Type, sightings state.Sightings)
 	return steps, nil
 }
 
-func (v *sealedValue) open(types []cty.Type) (cty.Value, error) {
+func (v *sealedValue) open(types []cty.Type, texts *textPool) (cty.Value, error) {
 	if v == nil {
 		return cty.NilVal, nil
 	}
@@ -112,6 +130,9 @@ func (v *sealedValue) open(types []cty.Type) (cty.Value, error) {
 	value, err := quick.UnmarshalMsgpack(v.Data, types[v.Type])
 	if err != nil {
 		return cty.NilVal, err
+	}
+	if len(v.Data) >= longText {
+		value = texts.shareIn(value)
 	}
 	value, _ = quick.Share(value, types[v.Type])
 	return typecheck.Remark(value, v.Sensitive, v.Masked), nil

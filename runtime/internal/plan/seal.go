@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -13,7 +14,6 @@ import (
 	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/eval/funcs"
-	"github.com/engine/engine/internal/parallel"
 	"github.com/engine/engine/internal/provisioner"
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
@@ -149,76 +149,107 @@ type sealedValue struct {
 // Seal returns the plan as a file's content. With an encrypter it cannot be read
 // or forged without the key; with nil it carries a digest against damage.
 func (p *File) Seal(ctx context.Context, enc encrypt.Encrypter) ([]byte, error) {
+	var pieces [][]byte
+	err := p.encode(func(piece []byte) error {
+		pieces = append(pieces, piece)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return encrypt.Seal(ctx, enc, encrypt.KindPlan, pieces...)
+}
+
+// SealTo writes to w what [File.Seal] returns, and takes far less memory for a large plan.
+func (p *File) SealTo(ctx context.Context, w io.Writer, enc encrypt.Encrypter) error {
+	return encrypt.SealTo(ctx, w, enc, encrypt.KindPlan, func(payload io.Writer) error {
+		return p.encode(func(piece []byte) error {
+			_, err := payload.Write(piece)
+			return err
+		})
+	})
+}
+
+// encode gives the payload to out, piece by piece.
+func (p *File) encode(out sink) error {
 	header := planHeader{Format: p.format(), File: *p, Dropped: p.dropped, Basis: p.basis, Sightings: sightingsOf(p.Steps)}
 	header.Program = withoutEphemeralInputs(p.Program)
 	header.Program.Exprs = nil
 	header.Program.Nodes = nil
 	types, err := newTypeTable(p.Steps)
 	if err != nil {
-		return nil, diag.Failf("unsavable-plan", "cannot write the plan: %w", err)
+		return unsavable(err)
 	}
 	header.Types = types.all
 
-	encoders := []func() ([][]byte, error){func() ([][]byte, error) {
-		line, err := json.Marshal(header)
-		return [][]byte{line}, err
-	}}
+	encoders := []encoder{func(out sink) error { return emitJSON(out, header) }}
 	for exprs := range slices.Chunk(p.Program.Exprs, partLength) {
-		encoders = append(encoders, func() ([][]byte, error) { return sealExprs(exprs) })
+		encoders = append(encoders, func(out sink) error { return sealExprs(out, exprs) })
 	}
 	for nodes := range slices.Chunk(p.Program.Nodes, partLength) {
-		encoders = append(encoders, func() ([][]byte, error) { return appendPart(nil, planPart{Nodes: nodes}) })
+		encoders = append(encoders, func(out sink) error { return emitPart(out, planPart{Nodes: nodes}) })
 	}
 	for from := 0; from < len(p.Steps); from += partLength {
 		to := min(from+partLength, len(p.Steps))
-		encoders = append(encoders, func() ([][]byte, error) { return sealSteps(p.Steps[from:to], types.of[from:to]) })
+		encoders = append(encoders, func(out sink) error { return sealSteps(out, p.Steps[from:to], types.of[from:to]) })
 	}
-	pieces := make([][][]byte, len(encoders))
-	if err := parallel.Each(len(encoders), func(i int) (err error) { pieces[i], err = encoders[i](); return err }); err != nil {
-		return nil, diag.Failf("unsavable-plan", "cannot write the plan: %w", err)
-	}
-	return encrypt.Seal(ctx, enc, encrypt.KindPlan, slices.Concat(pieces...)...)
+	return encodeInOrder(out, encoders)
 }
 
-// appendPart adds a newline and the line of part to pieces.
-func appendPart(pieces [][]byte, part planPart) ([][]byte, error) {
-	line, err := json.Marshal(part)
-	return append(pieces, []byte("\n"), line), err
+func unsavable(err error) error {
+	return diag.Failf("unsavable-plan", "cannot write the plan: %w", err)
 }
 
-func sealExprs(exprs []ir.Expr) (pieces [][]byte, err error) {
-	for len(exprs) > 0 && err == nil {
+func emitJSON[T planHeader | planPart](out sink, v T) error {
+	line, err := json.Marshal(v)
+	if err != nil {
+		return unsavable(err)
+	}
+	return out(line)
+}
+
+// emitPart gives out a newline and the line of part.
+func emitPart(out sink, part planPart) error {
+	if err := out([]byte("\n")); err != nil {
+		return err
+	}
+	return emitJSON(out, part)
+}
+
+func sealExprs(out sink, exprs []ir.Expr) error {
+	for len(exprs) > 0 {
 		end := 0
 		for size := 0; end < len(exprs) && size < partBytes; end++ {
 			size += len(exprs[end].Text)
 		}
-		pieces, err = appendPart(pieces, planPart{Exprs: exprs[:end]})
+		if err := emitPart(out, planPart{Exprs: exprs[:end]}); err != nil {
+			return err
+		}
 		exprs = exprs[end:]
 	}
-	return pieces, err
+	return nil
 }
 
-func sealSteps(steps []*Step, types []stepTypes) (pieces [][]byte, err error) {
+func sealSteps(out sink, steps []*Step, types []stepTypes) error {
 	var part planPart
 	size := 0
 	for i, step := range steps {
 		s, err := sealStep(step, types[i])
 		if err != nil {
-			return nil, err
+			return unsavable(err)
 		}
 		part.Steps = append(part.Steps, s)
 		size += s.size()
 		if size < partBytes && i < len(steps)-1 {
 			continue
 		}
-		pieces, err = appendPart(pieces, part)
-		if err != nil {
-			return nil, err
+		if err := emitPart(out, part); err != nil {
+			return err
 		}
 		part = planPart{}
 		size = 0
 	}
-	return pieces, nil
+	return nil
 }
 
 func sealStep(step *Step, types stepTypes) (sealedStep, error) {
