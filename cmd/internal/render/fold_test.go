@@ -26,6 +26,8 @@ func TestOnlyTheSameChangeIsFolded(t *testing.T) {
 			a: change{`{n = 1, s = secret("a")}`, `{n = 2, s = secret("a")}`}, b: change{`{n = 1, s = secret("b")}`, `{n = 2, s = secret("b")}`}, folded: true,
 		},
 		"secrets to come":    {a: change{`null`, `{s = secret(unknown)}`}, folded: true},
+		"a spelt mask":       {a: change{`null`, `{s = secret(unknown)}`}, b: change{`null`, `{s = "(sensitive value)"}`}},
+		"a spelt unknown":    {a: change{`null`, `{s = unknown}`}, b: change{`null`, `{s = "(known after apply)"}`}},
 		"old value":          {a: change{`{n = 1}`, `{n = 3}`}, b: change{`{n = 2}`, `{n = 3}`}},
 		"new value":          {a: change{`{n = 1}`, `{n = 2}`}, b: change{`{n = 1}`, `{n = "2"}`}},
 		"element":            {a: change{`{l = [{name = "a", n = 1}]}`, `{l = [{name = "a", n = 2}]}`}, b: change{`{l = [{name = "b", n = 1}]}`, `{l = [{name = "b", n = 2}]}`}},
@@ -59,6 +61,43 @@ func TestOnlyTheSameChangeIsFolded(t *testing.T) {
 				t.Errorf("folded in full:\n%s", full)
 			}
 		})
+	}
+}
+
+func TestWordsAreNotFoldedWithWhatTheyStandFor(t *testing.T) {
+	const gap = "(known after apply)"
+	// An update changes s and u from old. A "?" in a new text is an unknown part.
+	update := func(address, old string, now [2]string) *runtime.Step {
+		s := step(address, runtime.Update, fmt.Sprintf(`{s = %q, u = %[1]q}`, old), `null`)
+		after := map[string]cty.Value{}
+		for i, name := range []string{"s", "u"} {
+			after[name] = cty.StringVal(now[i])
+			if parts := strings.Split(now[i], "?"); len(parts) > 1 {
+				after[name] = cty.UnknownVal(cty.String)
+				s.Sketches = append(s.Sketches, runtime.Sketch{Path: paths(name)[0], Parts: parts, JSON: now[i][0] == '{'})
+			}
+		}
+		s.After = cty.ObjectVal(after)
+		return s
+	}
+	for name, c := range map[string]struct {
+		old    string
+		a, b   [2]string
+		folded bool
+	}{
+		"two gaps":        {"x", [2]string{"a?"}, [2]string{"a?"}, true},
+		"two spellings":   {"x", [2]string{"a" + gap}, [2]string{"a" + gap}, true},
+		"one line":        {"x", [2]string{"a?"}, [2]string{"a" + gap}, false},
+		"swapped":         {"x", [2]string{"a?", "a" + gap}, [2]string{"a" + gap, "a?"}, false},
+		"beside a gap":    {"x", [2]string{"a?b?"}, [2]string{"a?b" + gap}, false},
+		"lines":           {"a\nb\n", [2]string{"a\n?\n"}, [2]string{"a\n" + gap + "\n"}, false},
+		"in the old text": {"a\n" + gap + "\n", [2]string{"b\n?\n"}, [2]string{"b\n" + gap + "\n"}, false},
+		"JSON":            {`{"k":"x"}`, [2]string{`{"k":"a?"}`}, [2]string{`{"k":"a` + gap + `"}`}, false},
+	} {
+		got := planText(t, planOf(update("t.a", c.old, c.a), update("t.b", c.old, c.b)), render.Style{})
+		if strings.Contains(got, foldMark) != c.folded {
+			t.Errorf("%s: folded should be %t:\n%s", name, c.folded, got)
+		}
 	}
 }
 

@@ -1,10 +1,14 @@
 package decide
 
 import (
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/runtime/internal/marks"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/trigger"
+	"github.com/engine/engine/typecheck"
 )
 
 // action runs an action again unless its trigger is known to be what it last ran with.
@@ -56,5 +60,21 @@ func (d *decision) describeRun() {
 	b := d.in.Schema.Block
 	d.step.Decision = plan.Rerun
 	d.step.Shadowed = d.shadowed()
+	d.step.Ephemeral = ephemeralArguments(d.config)
 	d.step.After = marks.WithoutEphemeral(marks.ActionOutputs(b, b.ClearWriteOnly(d.pendingValue()), d.config))
+}
+
+// ephemeralArguments returns the sorted names of the arguments that have an ephemeral part.
+func ephemeralArguments(config cty.Value) []string {
+	if !quick.HasMark(config, typecheck.Ephemeral) {
+		return nil
+	}
+	config, _ = config.Unmark()
+	var names []string
+	for name, argument := range config.Elements() {
+		if quick.HasMark(argument, typecheck.Ephemeral) {
+			names = append(names, name.AsString())
+		}
+	}
+	return names
 }

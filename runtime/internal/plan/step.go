@@ -69,6 +69,9 @@ type Step struct {
 	Waits map[string][]stateref.Address `json:"waits,omitempty"`
 	// Sketches has the known parts of the unknown strings among the arguments.
 	Sketches []Sketch `json:"sketches,omitempty"`
+	// Ephemeral names the arguments that a Rerun step leaves out, since they have an
+	// ephemeral part. It is only for showing.
+	Ephemeral []string `json:"ephemeral,omitempty"`
 
 	CreateFirst bool `json:"create_first,omitempty"` // create before destroy
 	// Retain says that the object which a replacement leaves behind is forgotten.

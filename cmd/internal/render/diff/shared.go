@@ -3,6 +3,8 @@ package diff
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"strconv"
+	"strings"
 
 	"github.com/engine/engine/cmd/internal/render/value"
 )
@@ -23,6 +25,7 @@ type Shared struct {
 // unsaid is what the lines of a diff do not show.
 type unsaid struct {
 	values  []*value.Value // that a line only alludes to, as in {...}
+	gaps    []bool         // for each string that reads as if it had a gap, whether it has
 	secret  bool
 	context bool // unchanged fields, or their count
 }
@@ -40,6 +43,9 @@ func Share(before, after *value.Value, opts Options) Shared {
 	for _, v := range d.unsaid.values {
 		e.value(v)
 	}
+	for _, isGap := range d.unsaid.gaps {
+		e.texts(strconv.FormatBool(isGap))
+	}
 	shared.Digest = sha256.Sum256(e)
 	return shared
 }
@@ -52,6 +58,13 @@ func (d *differ) allude(values ...*value.Value) {
 		} else {
 			d.unsaid.values = append(d.unsaid.values, v)
 		}
+	}
+}
+
+// noteGaps tells a string with an unknown part from one that spells out the same words.
+func (d *differ) noteGaps(v *value.Value) {
+	if d.anonymous && strings.Contains(v.Text, value.Gap) {
+		d.unsaid.gaps = append(d.unsaid.gaps, v.Sketch != value.NoSketch)
 	}
 }
 

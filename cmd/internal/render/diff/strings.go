@@ -32,6 +32,10 @@ func (d *differ) strings(at spot, before, after *value.Value) bool {
 		}
 		return format != ""
 	}
+	if after.Sketch != value.NoSketch && strings.Contains(before.Text, value.Gap) {
+		return false // a line with a gap would pass for an old one that spells out the same words
+	}
+	d.noteGaps(after)
 	d.enclose(at, Change, "<<EOT", "EOT", func(in spot) { d.textLines(in, before.Text, after.Text) })
 	return true
 }

@@ -20,7 +20,11 @@ func (d *differ) inline(v *value.Value) (string, bool) {
 		return "null", true
 	case value.Unknown:
 		return Unknown, true
+	case value.Ephemeral:
+		d.unsaid.secret = true
+		return "(ephemeral)", true
 	case value.String:
+		d.noteGaps(v)
 		if multiline(v.Text) || len(v.Text) > shortList && v.Document() != nil {
 			return "", false
 		}

@@ -2,6 +2,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -132,6 +133,7 @@ func compareChange(s *runtime.Step, showSensitive bool) comparison {
 		options: diff.Options{ShowSensitive: showSensitive, Forces: s.Forces, Notes: waits(s), FoldBlanks: s.Decision == runtime.Replace},
 	}
 	drawArguments(s.Sketches, before, after, shadowed)
+	markEphemeral(s.Ephemeral, after, shadowed)
 	if shadowed.Keyed() {
 		for i, name := range shadowed.Keys {
 			c.head.Lines = append(c.head.Lines, diff.Named(name+" (argument) = ", nil, shadowed.Items[i], diff.Options{ShowSensitive: showSensitive})...)
@@ -147,6 +149,15 @@ func compareChange(s *runtime.Step, showSensitive bool) comparison {
 		c.after = after
 	}
 	return c
+}
+
+// markEphemeral puts a placeholder where the plan has left out each named argument.
+func markEphemeral(names []string, after, shadowed *value.Value) {
+	for _, name := range names {
+		if v := cmp.Or(shadowed.Get(name), after.Get(name)); v != nil {
+			*v = value.Value{Kind: value.Ephemeral}
+		}
+	}
 }
 
 func waits(s *runtime.Step) map[string]string {

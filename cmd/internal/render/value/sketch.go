@@ -22,7 +22,8 @@ const (
 )
 
 // Draw gives the unknown string at path its known parts, between each two of which lies a gap.
-// A path to a set means one of its unknown elements. Nothing happens where anything is hidden.
+// A path to a set means one of its unknown elements. Nothing happens where anything is hidden,
+// or if a part spells out [Gap], which could then not be told from a real one.
 func (v *Value) Draw(path cty.Path, parts []string, kind Sketch) {
 	switch {
 	case v == nil || v.Hidden:
@@ -30,10 +31,12 @@ func (v *Value) Draw(path cty.Path, parts []string, kind Sketch) {
 		v.Step(path[0]).Draw(path[1:], parts, kind)
 	case v.Kind == Set:
 		v.At(slices.IndexFunc(v.Items, func(item *Value) bool { return item.Kind == Unknown })).Draw(nil, parts, kind)
-	case v.Kind == Unknown:
+	case v.Kind == Unknown && !slices.ContainsFunc(parts, spellsGap):
 		*v = Value{Kind: String, Text: strings.Join(parts, Gap), Sketch: kind}
 	}
 }
+
+func spellsGap(part string) bool { return strings.Contains(part, Gap) }
 
 // Document is [ParseJSON] for a string, whose gaps stay unknown.
 func (v *Value) Document() *Value {

@@ -18,6 +18,7 @@ type Kind uint8
 const (
 	Null Kind = iota
 	Unknown
+	Ephemeral // stands for an argument that no plan may hold
 	Bool
 	Number
 	String
