@@ -20,9 +20,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/runtime/internal/footprint"
-	"github.com/engine/engine/runtime/internal/objchange"
 	"github.com/engine/engine/runtime/internal/object"
 	"github.com/engine/engine/runtime/internal/plan"
 	"github.com/engine/engine/runtime/internal/redact"
@@ -30,7 +28,6 @@ import (
 	"github.com/engine/engine/runtime/internal/sched"
 	"github.com/engine/engine/state"
 	"github.com/engine/engine/stateref"
-	"github.com/engine/engine/typecheck"
 )
 
 // An Apply is what a [Watch] needs to know of one. Its functions take the position of a step.
@@ -214,16 +211,6 @@ func (w *Watch) rippleOf(i int, causes []change) Ripple {
 	}
 	stored.Unrippled = footprint.Unrippled(now.old)
 	return Ripple{Step: i, Value: value, Object: stored}
-}
-
-// maskNewCopies masks the secrets of other objects in the parts of now that differ from stored,
-// as where a role repeats a sensitive policy. No later read could tell where they came from.
-func maskNewCopies(stored, now cty.Value, secrets []string) cty.Value {
-	copies := typecheck.MaskedPaths(redact.MaskCopies(quick.Unmarked(now), secrets))
-	return typecheck.Mask(now, slices.DeleteFunc(copies, func(path typecheck.Path) bool {
-		key := path[0].(cty.GetAttrStep).Name
-		return !objchange.Drifted(attribute(stored, key), attribute(now, key))
-	}))
 }
 
 // A reading is an object as it is now, beside what state has.
