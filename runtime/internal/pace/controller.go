@@ -167,6 +167,9 @@ func (c *Controller) Look(now time.Time) {
 			}
 		case call.round == c.round && call.usual.isOver(age):
 			inDoubt = true
+		case call.round == c.round && c.hasEnough():
+			// It has only just begun, and the round would wait for all of its time. The next one judges it.
+			call.round = nil
 		}
 	}
 	// Prompt calls end first, so a round that did not wait for the doubtful would always look good.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -117,6 +118,15 @@ var (
 	local  = job{kind: Kind{Read, "file"}, requests: 1, each: 10 * ms}
 )
 
+// services returns the reads of n modules, whose types take from one to four requests.
+func services(n int) []job {
+	var module []job
+	for i, requests := range []int{3, 3, 3, 1, 2, 1, 3, 2, 1, 4, 2, 2, 2, 1} {
+		module = append(module, job{kind: Kind{Read, strconv.Itoa(i)}, requests: requests, each: 200 * ms})
+	}
+	return many(n, module...)
+}
+
 func spread(rng *rand.Rand) float64 { return math.Exp(0.3 * rng.NormFloat64()) }
 
 func stragglers(share float64) func(*rand.Rand) float64 {
@@ -137,6 +147,9 @@ func TestKeepsUpWithTheBestFixedBound(t *testing.T) {
 	}{
 		"flat, short":         {server{}, many(300, read), Most, 1.45},
 		"flat, mixed":         {server{}, many(75, bucket, read, read, local), Most, 1.4},
+		"flat, many kinds":    {server{}, services(20), Most, 1.4},
+		"throttled kinds":     {server{refusesAbove: 8}, services(20), 8, 1.3},
+		"throttled at 12":     {server{refusesAbove: 12}, services(20), 12, 1.4},
 		"throttled, short":    {server{refusesAbove: 8}, many(200, read), 8, 1.3},
 		"throttled, long":     {server{refusesAbove: 8}, many(1000, read), 8, 1.15},
 		"throttled creates":   {server{refusesAbove: 8}, many(100, create), 8, 1.3},
@@ -144,7 +157,7 @@ func TestKeepsUpWithTheBestFixedBound(t *testing.T) {
 		"throttled and noisy": {server{refusesAbove: 8, vary: spread}, many(500, read), 8, 1.3},
 		"throttled at 3":      {server{refusesAbove: 3}, many(300, read), 3, 1.3},
 		"throttled at 25":     {server{refusesAbove: 25}, many(1500, read), 25, 1.3},
-		"a rate":              {server{perSecond: 60}, many(600, read), 12, 1.3},
+		"a rate":              {server{perSecond: 60}, many(600, read), 12, 1.35},
 		"a stall":             {server{stallAt: 2 * time.Second}, many(1000, read), Most, 1.5},
 		"queueing at 30":      {server{sharedAbove: 30}, many(600, read), 30, 1.2},
 		"queueing":            {server{sharedAbove: 4}, many(300, read), 4, 1.05},

@@ -57,7 +57,7 @@ func (u *usualTime) add(took time.Duration) {
 }
 
 // isOver reports whether a call of that age might well have ended.
-func (u *usualTime) isOver(age time.Duration) bool { return u.known && age >= u.value/2 }
+func (u *usualTime) isOver(age time.Duration) bool { return u.known && age >= u.value*3/4 }
 
 // The fixed margins of isSlow and isLate are for the delays of a busy machine, beside which
 // a local call takes no time at all. A retry adds half a second or more to a call of any
