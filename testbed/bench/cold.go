@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 )
 
@@ -56,7 +57,7 @@ func timeFirstPlan(ctx context.Context, b *bench, from origin) (*table, error) {
 		if err != nil {
 			return nil, err
 		}
-		defer f.remove(".") // a downloaded provider is over a gigabyte
+		defer os.RemoveAll(f.path(".")) // A downloaded provider is over a gigabyte.
 		c.connect(f)
 		f.env = slices.Concat(f.env, from.env, []string{"ENGINE_CACHE_DIR=" + f.path(".cache")})
 		r := row{tool: tool, warm: f.firstPlan(b.parallelism)}

@@ -164,7 +164,7 @@ func TestNothingIsDownloadedReadOrWritten(t *testing.T) {
 	mirror := t.TempDir()
 	e.check(testprovider.Mirror(mirror))
 	t.Setenv("ENGINE_PLUGIN_PATH", mirror)
-	e.expect("main.star", `provider("testing/test").resource.thing("a", nmae="a")`, `error 1 <nmae> .*Did you mean "name"\?`)
+	e.expect("main.star", `provider("testing/test").resource.thing("a", naame="a")`, `error 1 <naame> .*Did you mean "name"\?`)
 
 	if after := filesIn(t, e.dir, os.Getenv("ENGINE_CACHE_DIR")); !maps.Equal(before, after) {
 		t.Errorf("the files were %v, and are %v", before, after)
