@@ -15,13 +15,23 @@ type origin struct {
 	initFlags []string
 	// slow is set if a whole run has no time to repeat the cold commands.
 	slow bool
+	// locked is set if the checkout has a lock file, against which the provider must be verified.
+	locked bool
+}
+
+func unpackedFolder(b *bench) origin {
+	return origin{description: "an unpacked folder", initFlags: []string{"-plugin-dir=" + b.getenv("ENGINE_PLUGIN_PATH")}}
 }
 
 func timeCold(ctx context.Context, b *bench) (*table, error) {
-	return timeFirstPlan(ctx, b, origin{
-		description: "an unpacked folder",
-		initFlags:   []string{"-plugin-dir=" + b.getenv("ENGINE_PLUGIN_PATH")},
-	})
+	return timeFirstPlan(ctx, b, unpackedFolder(b))
+}
+
+func timeLocked(ctx context.Context, b *bench) (*table, error) {
+	from := unpackedFolder(b)
+	from.description += " and in the lock file"
+	from.locked = true
+	return timeFirstPlan(ctx, b, from)
 }
 
 func timeDownload(ctx context.Context, b *bench) (*table, error) {
@@ -37,8 +47,8 @@ func timeDownload(ctx context.Context, b *bench) (*table, error) {
 	})
 }
 
-// timeFirstPlan times all that a fresh checkout needs for a plan, with no cache and no lock
-// file, and then a second plan.
+// timeFirstPlan times all that a fresh checkout needs for a plan, with no cache, and then
+// a second plan.
 func timeFirstPlan(ctx context.Context, b *bench, from origin) (*table, error) {
 	c, err := startCloud()
 	if err != nil {
@@ -65,8 +75,8 @@ func timeFirstPlan(ctx context.Context, b *bench, from origin) (*table, error) {
 			r.cold = append(r.cold, f.command(0, append([]string{"init", "-input=false"}, from.initFlags...)...))
 		}
 		r.cold = append(r.cold, f.firstPlan(b.parallelism))
-		r.cold[0].before = func() error {
-			return f.remove(".cache", ".engine", "engine.state", "engine.lock.toml", ".terraform", ".terraform.lock.hcl")
+		if err := startAfresh(ctx, r.cold[0], from.locked); err != nil {
+			return nil, err
 		}
 		if from.slow {
 			runOnce(r.cold...)
@@ -92,4 +102,19 @@ func timeFirstPlan(ctx context.Context, b *bench, from origin) (*table, error) {
 		t.add(label(r.tool), b.wall(r.cold...), cold, b.wall(r.warm), warm)
 	}
 	return t, nil
+}
+
+// startAfresh has each run of first begin in a fresh checkout. If that is to have a lock file,
+// first is run once now to write it.
+func startAfresh(ctx context.Context, first *command, locked bool) error {
+	leftovers := []string{".cache", ".engine", "engine.state", ".terraform"}
+	if !locked {
+		leftovers = append(leftovers, "engine.lock.toml", ".terraform.lock.hcl")
+	}
+	first.before = func() error { return first.folder.remove(leftovers...) }
+	if !locked {
+		return nil
+	}
+	_, err := first.execute(ctx)
+	return err
 }

@@ -27,7 +27,7 @@ type workload struct {
 // standardWorkloads make up a whole run. The extra ones run only when they are named.
 var (
 	standardWorkloads = []workload{
-		{"latency", timeLatency}, {"chain", timeChain}, {"cold", timeCold}, {"download", timeDownload},
+		{"latency", timeLatency}, {"chain", timeChain}, {"cold", timeCold}, {"locked", timeLocked}, {"download", timeDownload},
 		{"realistic", timeRealistic}, {"throttled", timeThrottled},
 		{"wide", timeWide}, {"counted", timeCounted}, {"layered", timeLayered}, {"queue", timeQueue},
 		{"edit", timeEdit}, {"projects", timeProjects}, {"growth", timeGrowth},
