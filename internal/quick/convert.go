@@ -1,6 +1,8 @@
 package quick
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
@@ -27,11 +29,17 @@ func Gather(v cty.Value, want cty.Type) (_ cty.Value, ok bool) {
 	if !ok || want.ElementType() != cty.DynamicPseudoType && !want.ElementType().Equals(elem) {
 		return cty.NilVal, false
 	}
+	// Some of cty's conversions drop the mark of a null element and others keep it, so the way
+	// that such a value takes decides whether the result is secret.
+	elements := v.AsValueSlice()
+	if slices.ContainsFunc(elements, func(e cty.Value) bool { return e.IsMarked() && e.IsNull() }) {
+		return cty.NilVal, false
+	}
 	switch {
 	case want.IsListType():
-		v = cty.ListVal(v.AsValueSlice())
+		v = cty.ListVal(elements)
 	case want.IsSetType():
-		v = cty.SetVal(v.AsValueSlice())
+		v = cty.SetVal(elements)
 	default:
 		v = cty.MapVal(v.AsValueMap())
 	}

@@ -13,7 +13,7 @@ func TestGatherGivesWhatCtyDoes(t *testing.T) {
 	gathered := 0
 	for range 500 {
 		a := randomValue(rng, rng.IntN(3), true)
-		others := []cty.Value{a, a.Mark("secret"), cty.NullVal(a.Type()), cty.UnknownVal(a.Type()), cty.DynamicVal, randomValue(rng, 1, true)}
+		others := []cty.Value{a, a.Mark("secret"), cty.NullVal(a.Type()), cty.NullVal(a.Type()).Mark("secret"), cty.UnknownVal(a.Type()), cty.DynamicVal, randomValue(rng, 1, true)}
 		b := others[rng.IntN(len(others))]
 		pair := cty.TupleVal([]cty.Value{a, b})
 		for _, v := range []cty.Value{pair, pair.Mark("whole"), cty.UnknownVal(pair.Type()), cty.ObjectVal(map[string]cty.Value{"a": a, "b": b})} {

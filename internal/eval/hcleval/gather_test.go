@@ -16,7 +16,7 @@ func TestGatheringChangesNoResult(t *testing.T) {
 	const fields = `{for i in range(17) : "k${i}" => "v"}`
 	values := []string{
 		texts, "sensitive(" + texts + ")", "concat(" + texts + `, [sensitive("s"), "k${later}"])`, "concat(" + texts + ", [1])",
-		"concat(" + texts + ", [null])", "[for i in range(17) : {id = i}]", "[for i in range(17) : [i]]", fields,
+		"concat(" + texts + ", [null])", "concat(" + texts + ", [sensitive(tostring(null))])", "[for i in range(17) : {id = i}]", "[for i in range(17) : [i]]", fields,
 		"[]", "sensitive([])", `["a"]`, "[1]", `tolist(["a"])`, `toset(["a"])`, "[{id = 1}]", "{}", `{a = "b"}`, `tomap({a = "b"})`, "null", "{}.a",
 	}
 	var sources []string
