@@ -51,6 +51,8 @@ func TestRepeatedOperandsChangeNoResult(t *testing.T) {
 		{"!i ? {} : a", objects, one, conditions},
 		{"slice(a, i, b)", lists, offsets[:5], offsets},
 		{"slice(a, 1, i)", lists, one, offsets},
+		{`slice(a.missing, "one", i)`, lists[:1], one, offsets},
+		{"slice(a, b.missing, [])", lists[:1], one, one},
 		{"merge(a, b)", objects, objects, one},
 		{"merge(a, {k1 = i}, b)", objects, objects, one},
 	} {

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/engine/engine/internal/eval/metered"
 	"github.com/engine/engine/internal/limit"
 	"github.com/engine/engine/internal/quick"
 )
@@ -19,16 +20,24 @@ type sliced struct {
 }
 
 func (s sliced) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	args, diags := argumentsOf(s.FunctionCallExpr, ctx)
-	if diags.HasErrors() {
-		return cty.DynamicVal, diags
+	whole := evaluate(s.Args[0], ctx)
+	from := evaluate(s.Args[1], ctx)
+	to := evaluate(s.Args[2], ctx)
+	// The call goes on after an argument fails, and also reports an offset that is no number.
+	inFull := func() (cty.Value, hcl.Diagnostics) {
+		call := *s.FunctionCallExpr
+		call.Args = []hclsyntax.Expression{metered.Read(whole), metered.Read(from), metered.Read(to)}
+		return call.Value(ctx)
 	}
-	list, marks := args[0].Unmark()
-	start, hasStart := offset(args[1])
-	end, hasEnd := offset(args[2])
+	if len(whole.diags)+len(from.diags)+len(to.diags) > 0 {
+		return inFull()
+	}
+	list, marks := whole.value.Unmark()
+	start, hasStart := offset(from.value)
+	end, hasEnd := offset(to.value)
 	isSequence := list.Type().IsListType() || list.Type().IsTupleType()
 	if !isSequence || !isLarge(list) || !hasStart || !hasEnd || start >= end {
-		return callWith(*s.FunctionCallExpr, ctx, args...)
+		return inFull()
 	}
 	elements, _ := s.elements.Get([]cty.Value{list}, func() []cty.Value {
 		if limit.CheckReadable(list) != nil {
@@ -38,11 +47,11 @@ func (s sliced) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	})
 	switch {
 	case end > int64(len(elements)):
-		return callWith(*s.FunctionCallExpr, ctx, args...)
+		return inFull()
 	case list.Type().IsListType():
-		return cty.ListVal(elements[start:end]).WithMarks(marks), diags
+		return cty.ListVal(elements[start:end]).WithMarks(marks), nil
 	}
-	return cty.TupleVal(elements[start:end]).WithMarks(marks), diags
+	return cty.TupleVal(elements[start:end]).WithMarks(marks), nil
 }
 
 // offset reads a whole number that is known, unmarked and not negative.
