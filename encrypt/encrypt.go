@@ -13,10 +13,11 @@ import (
 	"sync"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/envelope"
 )
 
 // KeySize is the length in bytes of the keys that an [Encrypter] supplies.
-const KeySize = 32
+const KeySize = envelope.KeySize
 
 // An Encrypter supplies the keys for envelopes. It is safe for concurrent use.
 // It is asked once for each envelope, so it should remember what is costly.

@@ -3,6 +3,7 @@ package encrypt
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,10 +27,13 @@ func seal(enc Encrypter, kind Kind) []byte {
 	return must(Seal(context.Background(), enc, kind, []byte(secret)))
 }
 
+// trailerSize is the length of the digest that ends an envelope, with its newlines.
+const trailerSize = len("\n\n") + 2*sha256.Size
+
 // redigest repairs the digest, as someone who alters a file on purpose would.
 func redigest(sealed []byte) []byte {
 	content := sealed[:len(sealed)-trailerSize]
-	return slices.Concat(content, trailer(content))
+	return fmt.Appendf(slices.Clone(content), "\n%x\n", sha256.Sum256(content))
 }
 
 func TestRoundTrip(t *testing.T) {

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/envelope"
 )
 
 const (
-	keyType = "key"
-	keyVar  = "ENGINE_KEY"
+	keyType = envelope.KeyType
+	keyVar  = envelope.KeyVar
 )
 
 func (c Config) env(name string) string {
@@ -65,6 +66,9 @@ type fixedKey struct {
 }
 
 func (*fixedKey) Type() string { return keyType }
+
+// SecretVariable is what the error about a wrong key tells the user to set.
+func (k *fixedKey) SecretVariable() string { return k.variable }
 
 func (k *fixedKey) SealingKey(context.Context) (key, ref []byte, err error) { return k.key(), nil, nil }
 

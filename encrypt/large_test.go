@@ -5,12 +5,14 @@ import (
 	"errors"
 	"io"
 	"testing"
+
+	"github.com/engine/engine/internal/envelope"
 )
 
 func TestLargeEnvelopesAreLikeOthers(t *testing.T) {
 	for name, enc := range map[string]Encrypter{"none": nil, "key": must(NewKey(testKey))} {
 		var file bytes.Buffer
-		err := SealTo(t.Context(), &file, enc, KindPlan, func(w io.Writer) error {
+		err := envelope.SealTo(t.Context(), &file, enc, envelope.KindPlan, func(w io.Writer) error {
 			_, err := io.WriteString(w, secret)
 			return err
 		})
@@ -20,7 +22,7 @@ func TestLargeEnvelopesAreLikeOthers(t *testing.T) {
 		}
 		failure := errors.New("no good")
 		var lent string
-		err = OpenInPlace(t.Context(), enc, KindPlan, sealed, func(data []byte) error {
+		err = envelope.OpenInPlace(t.Context(), enc, envelope.KindPlan, sealed, func(data []byte) error {
 			lent = string(data)
 			return failure
 		})
@@ -30,7 +32,7 @@ func TestLargeEnvelopesAreLikeOthers(t *testing.T) {
 		if got, err := Open(t.Context(), enc, KindPlan, sealed); err != nil || string(got) != secret {
 			t.Errorf("%s: afterwards, Open = %q, %v", name, got, err)
 		}
-		if err := SealTo(t.Context(), io.Discard, enc, KindPlan, func(io.Writer) error { return failure }); !errors.Is(err, failure) {
+		if err := envelope.SealTo(t.Context(), io.Discard, enc, envelope.KindPlan, func(io.Writer) error { return failure }); !errors.Is(err, failure) {
 			t.Errorf("%s: a failure to fill gave %v", name, err)
 		}
 	}
@@ -40,8 +42,20 @@ func TestAForgeryIsNotLent(t *testing.T) {
 	enc := must(NewKey(testKey))
 	sealed := seal(enc, KindPlan)
 	sealed[len(sealed)-trailerSize-1] ^= 1
-	err := OpenInPlace(t.Context(), enc, KindPlan, redigest(sealed), func([]byte) error { return nil })
+	err := envelope.OpenInPlace(t.Context(), enc, envelope.KindPlan, redigest(sealed), func([]byte) error { return nil })
 	if !errors.Is(err, ErrDamaged) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWrongKeyLeavesAnEnvelopeForTheRightOne(t *testing.T) {
+	enc := must(NewKey(testKey))
+	sealed := seal(enc, KindPlan)
+	err := envelope.OpenInPlace(t.Context(), must(NewKey(GenerateKey())), envelope.KindPlan, sealed, func([]byte) error { return nil })
+	if !errors.Is(err, ErrWrongKey) {
+		t.Errorf("got %v", err)
+	}
+	if got, err := Open(t.Context(), enc, KindPlan, sealed); err != nil || string(got) != secret {
+		t.Errorf("afterwards, Open = %q, %v", got, err)
 	}
 }

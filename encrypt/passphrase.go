@@ -9,11 +9,14 @@ import (
 	"golang.org/x/crypto/argon2"
 
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/envelope"
 )
 
 const (
-	passphraseType = "passphrase"
-	passphraseVar  = "ENGINE_PASSPHRASE"
+	passphraseType = envelope.PassphraseType
+	passphraseVar  = envelope.PassphraseVar
+
+	saltSize = 16
 
 	// The Argon2id costs belong to the envelope's version, so that a file can
 	// neither weaken them nor exhaust memory.
@@ -56,6 +59,9 @@ type passphrase struct {
 }
 
 func (*passphrase) Type() string { return passphraseType }
+
+// SecretVariable is what the error about a wrong key tells the user to set.
+func (p *passphrase) SecretVariable() string { return p.variable }
 
 func (p *passphrase) SealingKey(context.Context) (key, ref []byte, err error) {
 	p.mu.Lock()

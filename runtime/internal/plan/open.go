@@ -13,6 +13,7 @@ import (
 	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/internal/analysis"
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/envelope"
 	"github.com/engine/engine/internal/parallel"
 	"github.com/engine/engine/internal/quick"
 	"github.com/engine/engine/lang/ir"
@@ -30,9 +31,9 @@ func Open(ctx context.Context, data []byte, enc encrypt.Encrypter) (*File, error
 	return openPayload(data)
 }
 
-// OpenInPlace is [Open] without a decrypted copy: see [encrypt.OpenInPlace].
+// OpenInPlace is [Open] without a decrypted copy: see [envelope.OpenInPlace].
 func OpenInPlace(ctx context.Context, data []byte, enc encrypt.Encrypter) (plan *File, err error) {
-	err = encrypt.OpenInPlace(ctx, enc, encrypt.KindPlan, data, func(payload []byte) (err error) {
+	err = envelope.OpenInPlace(ctx, enc, envelope.KindPlan, data, func(payload []byte) (err error) {
 		plan, err = openPayload(payload)
 		return err
 	})

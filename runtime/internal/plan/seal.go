@@ -13,6 +13,7 @@ import (
 
 	"github.com/engine/engine/encrypt"
 	"github.com/engine/engine/internal/diag"
+	"github.com/engine/engine/internal/envelope"
 	"github.com/engine/engine/internal/eval/funcs"
 	"github.com/engine/engine/internal/provisioner"
 	"github.com/engine/engine/internal/quick"
@@ -161,8 +162,9 @@ func (p *File) Seal(ctx context.Context, enc encrypt.Encrypter) ([]byte, error) 
 }
 
 // SealTo writes to w what [File.Seal] returns, and takes far less memory for a large plan.
+// After an error w may hold a part, which no one can open.
 func (p *File) SealTo(ctx context.Context, w io.Writer, enc encrypt.Encrypter) error {
-	return encrypt.SealTo(ctx, w, enc, encrypt.KindPlan, func(payload io.Writer) error {
+	return envelope.SealTo(ctx, w, enc, envelope.KindPlan, func(payload io.Writer) error {
 		return p.encode(func(piece []byte) error {
 			_, err := payload.Write(piece)
 			return err

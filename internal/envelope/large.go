@@ -1,4 +1,4 @@
-package encrypt
+package envelope
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 // SealTo is [Seal] for data that is too large to copy. It writes to w an envelope of what
 // fill writes. An unencrypted one is never whole in memory. The cipher needs its data in one
 // piece, so with an encrypter fill is called twice: first only to learn the size.
-func SealTo(ctx context.Context, w io.Writer, enc Encrypter, kind Kind, fill func(io.Writer) error) error {
+func SealTo(ctx context.Context, w io.Writer, enc Encrypter, kind string, fill func(io.Writer) error) error {
 	line, box, err := begin(ctx, enc, kind, 1)
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func (c *byteCount) Write(p []byte) (int, error) {
 // OpenInPlace is [Open] for data that is too large to copy. It decrypts within sealed, and
 // lends the result to use, which must neither change nor keep it. Afterwards sealed is as it
 // was, unless it proved to be damaged.
-func OpenInPlace(ctx context.Context, enc Encrypter, kind Kind, sealed []byte, use func(data []byte) error) error {
+func OpenInPlace(ctx context.Context, enc Encrypter, kind string, sealed []byte, use func(data []byte) error) error {
 	h, line, body, err := split(kind, sealed)
 	if err != nil {
 		return err
