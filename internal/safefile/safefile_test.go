@@ -4,6 +4,7 @@ package safefile
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -49,5 +50,27 @@ func TestAFailedReplacementLeavesOnlyTheOldFile(t *testing.T) {
 	entries, _ := os.ReadDir(dir)
 	if string(data) != "old" || len(entries) != 1 {
 		t.Errorf("the file holds %q, and the folder %v", data, entries)
+	}
+}
+
+func TestAFailureHalfwayKeepsTheOldFile(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "file")
+	if err := Write(file, []byte("old")); err != nil {
+		t.Fatal(err)
+	}
+	failure := errors.New("no good")
+	err := WriteFrom(file, func(w io.Writer) error {
+		_, err := io.WriteString(w, "half")
+		return errors.Join(err, failure)
+	})
+	if !errors.Is(err, failure) {
+		t.Errorf("got %v", err)
+	}
+	if data, err := os.ReadFile(file); err != nil || string(data) != "old" {
+		t.Errorf("the file holds %q, %v", data, err)
+	}
+	if left, err := os.ReadDir(dir); err != nil || len(left) != 1 {
+		t.Errorf("the folder holds %v, %v", left, err)
 	}
 }
