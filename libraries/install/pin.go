@@ -8,6 +8,8 @@ import (
 
 	"github.com/engine/engine/internal/diag"
 	"github.com/engine/engine/internal/lockfile"
+	"github.com/engine/engine/internal/registry"
+	"github.com/engine/engine/libraries"
 )
 
 // A pin is the version to install, and the hashes that are trusted for it.
@@ -89,6 +91,24 @@ func (in *Installer) locked(source string) (pin, error) {
 		return pin{}, lockfile.Damaged(diag.Pos{}, fmt.Sprintf("provider %s needs a version and hashes", source))
 	}
 	return pin{Provider: entry}, nil
+}
+
+// seed returns the source's entry in Terraform's lock file, or a zero pin.
+func (in *Installer) seed(source string) (pin, error) {
+	lock, err := readTerraformLock(in.opts.Dir)
+	for _, entry := range lock.Providers {
+		if canonical, _ := libraries.CanonicalSource(entry.Address); canonical != source || !isVersion(entry.Version) {
+			continue
+		}
+		p := pin{Provider: lockfile.Provider{Version: entry.Version, Hashes: entry.Hashes}, unsaved: true}
+		if mayUseRegistry(in.origin, source) && strings.HasPrefix(entry.Address, registry.TerraformHost+"/") && registry.DefaultHost() != registry.TerraformHost {
+			// The two public registries serve different builds of one version.
+			in.warnf("provider %s keeps version %s from %s, but not its hashes, which are for another registry's build", source, p.Version, terraformLockName)
+			p.Hashes = nil
+		}
+		return p, err
+	}
+	return pin{}, err
 }
 
 // lock records a package's hashes, beside those already trusted for its version.

@@ -4,17 +4,13 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/engine/engine/internal/diag"
-	"github.com/engine/engine/internal/lockfile"
-	"github.com/engine/engine/internal/registry"
 	"github.com/engine/engine/internal/textfile"
-	"github.com/engine/engine/libraries"
 )
 
 const terraformLockName = ".terraform.lock.hcl"
@@ -27,24 +23,6 @@ type terraformLock struct {
 		Rest    hcl.Body `hcl:",remain"`
 	} `hcl:"provider,block"`
 	Rest hcl.Body `hcl:",remain"`
-}
-
-// seed returns the source's entry in Terraform's lock file, or a zero pin.
-func (in *Installer) seed(source string) (pin, error) {
-	lock, err := readTerraformLock(in.opts.Dir)
-	for _, entry := range lock.Providers {
-		if canonical, _ := libraries.CanonicalSource(entry.Address); canonical != source || !isVersion(entry.Version) {
-			continue
-		}
-		p := pin{Provider: lockfile.Provider{Version: entry.Version, Hashes: entry.Hashes}, unsaved: true}
-		if mayUseRegistry(in.origin, source) && strings.HasPrefix(entry.Address, registry.TerraformHost+"/") && registry.DefaultHost() != registry.TerraformHost {
-			// The two public registries serve different builds of one version.
-			in.warnf("provider %s keeps version %s from %s, but not its hashes, which are for another registry's build", source, p.Version, terraformLockName)
-			p.Hashes = nil
-		}
-		return p, err
-	}
-	return pin{}, err
 }
 
 // TerraformVersions returns the versions in Terraform's lock file in dir, by each provider's
