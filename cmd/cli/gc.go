@@ -29,9 +29,9 @@ func tuneGC() {
 // usualGrowth is the percentage by which the heap may grow between collections.
 const usualGrowth = 200
 
-// A gcTuner allows less growth while the heap is mostly long texts. It does so by a memory
-// limit, under which the runtime also returns free pages before it takes new ones. No single
-// setting suits both kinds of heap. An apply of thirty 1 MB texts takes 230 MB with this and
+// A gcTuner allows less growth while the heap is very large or mostly long texts. It does so by a
+// memory limit, under which the runtime also returns free pages before it takes new ones. No single
+// setting suits every heap. An apply of thirty 1 MB texts takes 230 MB with this and
 // 530 MB without, for a sixth more CPU.
 type gcTuner struct {
 	// ceiling is the limit at other times, and limit is the present one.
@@ -66,8 +66,10 @@ func metric(name string) int64 {
 
 // growthFor returns a percentage for a heap of live bytes, of which a collection has to read
 // only those scanned. Long texts cost it nothing, so they earn no room for garbage.
+// A very large heap may grow by only two thirds, since memory is then scarcer than time.
 func growthFor(live, scanned int64) int64 {
-	const leastRoom, leastGrowth = 16 << 20, 10
+	const leastRoom, ampleRoom, leastGrowth = 16 << 20, 512 << 20, 10
 	room := max(5*scanned, leastRoom)
+	room = min(room, max(live*2/3, ampleRoom))
 	return min(max(100*room/max(live, 1), leastGrowth), usualGrowth)
 }

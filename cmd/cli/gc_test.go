@@ -2,14 +2,16 @@ package cli
 
 import "testing"
 
-func TestLongTextsEarnNoRoomForGarbage(t *testing.T) {
+func TestLongTextsAndLargeHeapsEarnLessRoomForGarbage(t *testing.T) {
 	const mb = 1 << 20
 	for _, c := range []struct {
 		live, scanned, want int64
 	}{
 		{0, 0, 200},
 		{4 * mb, mb, 200},
-		{400 * mb, 200 * mb, 200},
+		{200 * mb, 100 * mb, 200},
+		{400 * mb, 200 * mb, 128},
+		{3000 * mb, 2000 * mb, 66},
 		{100 * mb, 5 * mb, 25},
 		{4000 * mb, mb, 10},
 	} {
