@@ -108,8 +108,13 @@ func compareEngines(t *testing.T, archive *txtar.Archive, tofu, engine peer) {
 		}
 		compareFacts(t, edited, theirs, changeFacts(t, ourPlan))
 		compareConfigurations(t, edited, configurationFacts(t, theirPlan), configurationFacts(t, ourPlan), directives(archive, "differs"))
-		tofu.run("apply", "plan")
-		engine.run("apply", "plan")
+		apply := []string{"apply", "plan"}
+		if len(directives(archive, "service")) > 0 {
+			// Moto takes no locks, so a create can fail halfway beside another change. Its retry then meets its own object.
+			apply = []string{"apply", "-parallelism=1", "plan"}
+		}
+		tofu.run(apply...)
+		engine.run(apply...)
 		if theirs, ours := tofu.log(), engine.log(); theirs != ours {
 			t.Errorf("edited %v: provisioners wrote %q, and under OpenTofu %q", edited, ours, theirs)
 		}
